@@ -1,0 +1,3 @@
+"""TISC Desktop. Its public interface is the command line; these modules are internal."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Crop presets, the folder writer and its manifest."""

@@ -1,0 +1,1 @@
+"""Detectors, recognisers, the model folder and face quality."""

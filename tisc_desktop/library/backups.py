@@ -1,0 +1,68 @@
+"""Rolling copies of a library, in a folder beside it."""
+
+import sqlite3
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from tisc_desktop.progress import Progress, Step, silent
+
+DAILY = "daily"
+KEPT_PER_REASON = 3
+_STAMP = "%Y%m%dT%H%M%S%f"
+_PAGES_PER_STEP = 4096
+
+
+@dataclass(frozen=True)
+class Backup:
+    path: Path
+    taken_at: datetime
+    reason: str
+
+
+def folder_of(library_path: Path) -> Path:
+    return library_path.with_name(f"{library_path.name}.backups")
+
+
+def available(library_path: Path) -> list[Backup]:
+    """Newest first."""
+    found = []
+    for path in folder_of(library_path).glob("*_*.tisc"):
+        stamp, _, reason = path.stem.partition("_")
+        try:
+            found.append(Backup(path, datetime.strptime(stamp, _STAMP).replace(tzinfo=UTC), reason))
+        except ValueError:
+            continue  # Not a file of ours.
+    return sorted(found, key=lambda backup: backup.taken_at, reverse=True)
+
+
+def is_due(library_path: Path) -> bool:
+    yesterday = datetime.now(UTC) - timedelta(days=1)
+    return not any(backup.taken_at > yesterday for backup in available(library_path))
+
+
+def take(
+    source: sqlite3.Connection, library_path: Path, *, reason: str = DAILY, progress: Progress = silent
+) -> None:
+    folder = folder_of(library_path)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    partial = folder / "unfinished"
+    partial.unlink(missing_ok=True)
+    partial.touch(mode=0o600)
+    try:
+        # Inside one read transaction, edits by other connections don't make the copy start again.
+        source.execute("BEGIN")
+        source.execute("SELECT count(*) FROM sqlite_schema")
+        with closing(sqlite3.connect(partial)) as target:
+            source.backup(
+                target,
+                pages=_PAGES_PER_STEP,
+                progress=lambda _, left, total: progress(Step("Backing up", total - left, total)),
+            )
+        partial.replace(folder / f"{datetime.now(UTC):{_STAMP}}_{reason}.tisc")
+    finally:
+        source.rollback()
+        partial.unlink(missing_ok=True)
+    for old in [backup for backup in available(library_path) if backup.reason == reason][KEPT_PER_REASON:]:
+        old.path.unlink()

@@ -1,0 +1,1 @@
+"""Find, fingerprint and decode photos; read and write their face tags."""

@@ -1,0 +1,103 @@
+"""The records that the parts hand to each other."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+import numpy as np
+
+from tisc_desktop.geometry import Box, GreenBox
+
+
+class FacesMode(StrEnum):
+    ALL = "all"
+    MAIN = "main"
+    WHOLE = "whole"
+
+
+class Origin(StrEnum):
+    DETECTED = "detected"
+    WHOLE = "whole"
+    TAG = "tag"
+    DRAWN = "drawn"
+
+
+class FaceState(StrEnum):
+    UNGROUPED = "ungrouped"
+    SUGGESTED = "suggested"  # Put in its group by a run, so the next run may move it.
+    UNCONFIRMED = "unconfirmed"
+    CONFIRMED = "confirmed"
+    IGNORED = "ignored"
+    NOT_A_FACE = "not_a_face"
+
+
+@dataclass(frozen=True)
+class Patch:
+    """A face in its surroundings, so that grouping and review never reread the photo."""
+
+    jpeg: bytes
+    to_photo: np.ndarray  # 2×3, from a patch pixel to a photo pixel.
+
+
+@dataclass(frozen=True)
+class FaceTag:
+    """A face region as other programs store it, here in photo coordinates."""
+
+    box: Box
+    name: str | None
+
+
+@dataclass(frozen=True)
+class Folder:
+    id: int
+    path: Path
+    faces_mode: FacesMode
+    names_from_folders: bool
+    offline: bool
+
+
+@dataclass(frozen=True)
+class Photo:
+    id: int
+    path: Path  # Of its best file: one that is there, and a JPEG before its RAW.
+    width: int
+    height: int
+    taken_at: str | None
+    content_hash: str
+
+
+@dataclass(frozen=True)
+class Face:
+    id: int
+    photo_id: int
+    origin: Origin
+    box: Box
+    start: GreenBox  # Where alignment starts.
+    green: GreenBox  # The user's box, else the aligned one, else the start.
+    green_by_hand: bool
+    landmarks: np.ndarray | None  # Shape (5, 2).
+    sharpness: float
+    quality: float
+    alignment_error: float | None
+    group_id: int | None
+    state: FaceState
+    flagged: bool  # An unconfirmed face that looks wrong for its person.
+
+
+@dataclass(frozen=True)
+class Group:
+    id: int
+    label: str  # The name, or "Group 7".
+    named: bool
+    faces: int
+    confirmed: int
+    to_review: int  # A person's suggested and flagged faces.
+    cover_face_id: int
+
+
+def clean_name(text: str) -> str:
+    """A name as it is stored: composed, trimmed, and on one line."""
+    visible = re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", re.sub("[\u200b\ufeff]", "", text))
+    return " ".join(unicodedata.normalize("NFC", visible).split())

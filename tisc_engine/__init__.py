@@ -1,0 +1,1 @@
+"""Transformation Invariant Subspace Clustering."""
