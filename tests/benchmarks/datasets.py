@@ -1,0 +1,52 @@
+"""Read the public data sets, and take seeded draws from them."""
+
+import gzip
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+WELL_KNOWN_PHOTOS = 35  # The paper draws from the 24 people of LFW who have this many.
+
+
+def people(folder: Path, pattern: str = "*.jpg") -> dict[str, list[Path]]:
+    """The photos of each person, in a data set with a folder for each."""
+    return {
+        person.name: sorted(person.glob(pattern)) for person in sorted(folder.iterdir()) if person.is_dir()
+    }
+
+
+def draw(photos_by_person: Mapping[str, list[Path]], count: int, each: int, seed: int) -> list[Path]:
+    """`each` photos of `count` people, shuffled. A photo's label is the name of its folder."""
+    random = np.random.default_rng([seed, count, each])
+    enough = [photos for photos in photos_by_person.values() if len(photos) >= each]
+    chosen = [
+        enough[person][photo]
+        for person in random.choice(len(enough), count, replace=False)
+        for photo in random.choice(len(enough[person]), each, replace=False)
+    ]
+    return [chosen[index] for index in random.permutation(len(chosen))]
+
+
+def labels_of(photos: list[Path]) -> np.ndarray:
+    return np.unique([photo.parent.name for photo in photos], return_inverse=True)[1]
+
+
+def grey(path: Path) -> np.ndarray:
+    with Image.open(path) as image:
+        return np.asarray(image.convert("L"))
+
+
+def digits(folder: Path, each: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """`each` MNIST test digits of every class, shuffled, and their labels."""
+    images = _idx(folder / "t10k-images-idx3-ubyte.gz", header=16).reshape(-1, 28, 28)
+    labels = _idx(folder / "t10k-labels-idx1-ubyte.gz", header=8)
+    random = np.random.default_rng(seed)
+    chosen = [random.choice(np.flatnonzero(labels == digit), each, replace=False) for digit in range(10)]
+    order = random.permutation(np.concatenate(chosen))
+    return images[order], labels[order].astype(int)
+
+
+def _idx(path: Path, header: int) -> np.ndarray:
+    return np.frombuffer(gzip.decompress(path.read_bytes()), np.uint8, offset=header)
