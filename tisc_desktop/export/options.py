@@ -1,0 +1,77 @@
+"""What an export holds, and how its faces are framed."""
+
+import math
+from dataclasses import dataclass
+
+from tisc_desktop.errors import UserError
+
+INCLUDES = ("grouped", "named", "all")
+PRESET_SIZES = {"tisc": 256, "arcface": 112, "ffhq": 1024}
+ALIGNMENTS = ("tisc", "landmarks")
+FORMATS = ("png", "jpeg")
+SPLITS = ("train", "validation", "test")
+SPLIT_UNITS = ("photo", "person")
+SIZE_RANGE = (8, 4096)
+MARGIN_RANGE = (-0.4, 2.0)
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    include: str = "grouped"
+    group_ids: tuple[int, ...] | None = None  # Of the included groups, only these.
+    confirmed_only: bool = False
+
+    preset: str = "tisc"
+    align: str = "tisc"
+    size: int | None = None  # None takes the preset's.
+    margin: float = 0.0  # Added on each side, as a share of the preset's frame.
+    grey: bool = False
+    format: str = "png"
+
+    min_face_size: int = 0  # The red box's longer side, in photo pixels.
+    min_sharpness: float = 0.0
+    max_alignment_error: float | None = None
+    drop_near_duplicates: bool = False
+    min_per_person: int = 1
+    max_per_person: int | None = None
+
+    split: tuple[float, float, float] | None = None  # Weights of `SPLITS`, such as (80, 10, 10).
+    split_by: str = "photo"
+    split_seed: int = 0
+
+    relative_sources: bool = False
+
+    def __post_init__(self) -> None:
+        _one_of("The faces to include", self.include, INCLUDES)
+        _one_of("The preset", self.preset, tuple(PRESET_SIZES))
+        _one_of("The alignment", self.align, ALIGNMENTS)
+        _one_of("The format", self.format, FORMATS)
+        _one_of("The unit of a split", self.split_by, SPLIT_UNITS)
+        _within("The size", self.size, *SIZE_RANGE)
+        _within("The margin", self.margin, *MARGIN_RANGE)
+        _within("The smallest face size", self.min_face_size, 0)
+        _within("The least sharpness", self.min_sharpness, 0, 1)
+        _within("The largest alignment error", self.max_alignment_error, 0)
+        _within("The fewest faces per person", self.min_per_person, 1)
+        _within("The most faces per person", self.max_per_person, self.min_per_person)
+        if self.split is not None:
+            for weight in self.split:
+                _within("Each share of a split", weight, 0)
+            if len(self.split) != len(SPLITS) or not any(self.split):
+                raise UserError("A split needs shares for train, validation and test, such as 80,10,10.")
+
+    @property
+    def side(self) -> int:
+        """The width and height of an exported image."""
+        return self.size or PRESET_SIZES[self.preset]
+
+
+def _one_of(what: str, value: str, allowed: tuple[str, ...]) -> None:
+    if value not in allowed:
+        raise UserError(f"{what} must be {', '.join(allowed[:-1])} or {allowed[-1]}, not {value!r}.")
+
+
+def _within(what: str, value: float | None, lowest: float, highest: float = math.inf) -> None:
+    if value is not None and not (lowest <= value <= highest and value != math.inf):
+        allowed = f"{lowest} or more" if highest == math.inf else f"from {lowest} to {highest}"
+        raise UserError(f"{what} must be {allowed}, not {value}.")
