@@ -43,8 +43,14 @@ def is_due(library_path: Path) -> bool:
 
 
 def take(
-    source: sqlite3.Connection, library_path: Path, *, reason: str = DAILY, progress: Progress = silent
+    source: sqlite3.Connection,
+    library_path: Path,
+    *,
+    reason: str = DAILY,
+    spare: Path | None = None,
+    progress: Progress = silent,
 ) -> None:
+    """Copy the library, then drop the oldest copies made for the same reason, except `spare`."""
     folder = folder_of(library_path)
     folder.mkdir(mode=0o700, exist_ok=True)
     partial = folder / "unfinished"
@@ -65,4 +71,5 @@ def take(
         source.rollback()
         partial.unlink(missing_ok=True)
     for old in [backup for backup in available(library_path) if backup.reason == reason][KEPT_PER_REASON:]:
-        old.path.unlink()
+        if old.path != spare:
+            old.path.unlink()

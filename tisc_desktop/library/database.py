@@ -12,7 +12,7 @@ import filelock
 
 from tisc_desktop.errors import UserError
 from tisc_desktop.library import backups, schema
-from tisc_desktop.library.failures import explained
+from tisc_desktop.library.failures import DamagedLibrary, explained
 from tisc_desktop.progress import Progress, silent
 
 Parameters = Sequence[Any] | Mapping[str, Any]
@@ -29,7 +29,7 @@ def id_list(ids: Iterable[int]) -> str:
 class Library:
     """One connection to a library. Each thread opens its own."""
 
-    def __init__(self, path: Path, *, create: bool = False) -> None:
+    def __init__(self, path: Path, *, create: bool = False, read_only: bool = False) -> None:
         self.path = Path(path).expanduser().resolve()
         self._job_lock = filelock.FileLock(f"{self.path}.lock", timeout=0, mode=0o600)
         with explained(self.path):
@@ -38,7 +38,8 @@ class Library:
                 self.path.touch(mode=0o600)
             if not self.path.is_file():
                 raise UserError(f"There is no library at {self.path}.")
-            self.read_only = not (os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK))
+            writable = os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK)
+            self.read_only = read_only or not writable
             self._connection = self._connect()
             try:
                 self._prepare(create)
@@ -163,3 +164,13 @@ class Library:
         if not self.read_only and backups.is_due(self.path) and self.value("SELECT 1 FROM faces LIMIT 1"):
             with explained(self.path):
                 backups.take(self._connection, self.path, progress=progress)
+
+    def check_whole(self) -> None:
+        if self.value("PRAGMA quick_check(1)") != "ok":
+            raise DamagedLibrary(f"The library {self.path} is damaged. It was left as it is.")
+
+    def replace_with(self, source: "Library") -> None:
+        """Take on another library's content in one transaction, after a backup of this one's."""
+        with explained(self.path):
+            backups.take(self._connection, self.path, reason="before-restore", spare=source.path)
+            source._connection.backup(self._connection)

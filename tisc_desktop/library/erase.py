@@ -1,0 +1,116 @@
+"""The two decisions that can't be undone: removing a folder and forgetting a person."""
+
+from dataclasses import dataclass
+
+from tisc_desktop.library import backups, history
+from tisc_desktop.library.database import Library, id_list
+from tisc_desktop.wording import counted
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True)
+class _Doomed:
+    photo_ids: list[int]
+    face_ids: list[int]
+    group_ids: list[int]
+
+
+def folder_warning(library: Library, folder_id: int) -> str:
+    """What `remove_folder` would erase, for the user to agree to."""
+    doomed = _in_folder(library, folder_id)
+    return _warning(
+        library, f"{counted(len(doomed.photo_ids), 'photo')} and {counted(len(doomed.face_ids), 'face')}"
+    )
+
+
+def person_warning(library: Library, group_id: int) -> str:
+    """What `forget_person` would erase, for the user to agree to."""
+    faces = counted(len(_of_person(library, group_id).face_ids), "face")
+    return _warning(library, f"the name and {faces}", " A later scan won't bring these faces back.")
+
+
+def _warning(library: Library, what: str, more: str = "") -> str:
+    copies = len(backups.available(library.path))
+    held = (
+        f"They stay in {counted(copies, 'backup')} in {backups.folder_of(library.path)} "
+        "until newer backups replace them or you delete that folder."
+        if copies
+        else "There are no backups that hold them."
+    )
+    return (
+        f"This erases {what} from the library, with their thumbnails, vectors, decisions and history. "
+        f"It can't be undone.{more} Your photo files and earlier exports are not touched.\n\n{held}"
+    )
+
+
+def remove_folder(library: Library, folder_id: int) -> None:
+    with library.exclusive_job():
+        with library.transaction():
+            doomed = _in_folder(library, folder_id)
+            _erase(library, doomed)
+            library.execute("DELETE FROM folders WHERE id = ?", (folder_id,))
+            # A photo may be left with nothing but the memory of a file that has gone from another folder.
+            library.execute(
+                "UPDATE faces SET present = 0 WHERE present AND photo_id NOT IN "
+                "(SELECT photo_id FROM files WHERE photo_id IS NOT NULL AND NOT missing)"
+            )
+        _flush(library)
+
+
+def forget_person(library: Library, group_id: int) -> None:
+    with library.exclusive_job():
+        with library.transaction():
+            doomed = _of_person(library, group_id)
+            library.execute(
+                f"INSERT INTO forgotten SELECT photo_id, x, y, width, height FROM faces WHERE id {_AMONG}",
+                (id_list(doomed.face_ids),),
+            )
+            _erase(library, doomed)
+        _flush(library)
+
+
+def _in_folder(library: Library, folder_id: int) -> _Doomed:
+    photo_ids = library.column(
+        """SELECT photo_id FROM files WHERE folder_id = :folder AND photo_id IS NOT NULL
+           EXCEPT SELECT photo_id FROM files WHERE folder_id != :folder""",
+        {"folder": folder_id},
+    )
+    face_ids = library.column(f"SELECT id FROM faces WHERE photo_id {_AMONG}", (id_list(photo_ids),))
+    placed = """SELECT group_id FROM (
+        SELECT face_id, group_id FROM assignments UNION ALL SELECT face_id, group_id FROM members)"""
+    emptied = library.column(
+        f"""{placed} WHERE group_id IS NOT NULL AND face_id {_AMONG}
+            EXCEPT {placed} WHERE face_id NOT {_AMONG}""",
+        (id_list(face_ids),) * 2,
+    )
+    return _Doomed(photo_ids, face_ids, emptied)
+
+
+def _of_person(library: Library, group_id: int) -> _Doomed:
+    face_ids = library.column(
+        """SELECT face_id FROM members WHERE group_id = :group
+           UNION SELECT face_id FROM assignments WHERE group_id = :group""",
+        {"group": group_id},
+    )
+    return _Doomed([], face_ids, [group_id])
+
+
+def _erase(library: Library, doomed: _Doomed) -> None:
+    # Groups that were merged into these were the same people, perhaps under other names.
+    merged = library.column(
+        f"SELECT group_id FROM merges WHERE into_id {_AMONG}", (id_list(doomed.group_ids),)
+    )
+    group_ids = doomed.group_ids + merged
+    history.erase_mentions(library, doomed.face_ids, group_ids)
+    for table in ("names", "proposals", "merges", "rejections"):
+        library.execute(f"DELETE FROM {table} WHERE group_id {_AMONG}", (id_list(group_ids),))
+    library.execute(f"DELETE FROM faces WHERE id {_AMONG}", (id_list(doomed.face_ids),))
+    library.execute(f"DELETE FROM photos WHERE id {_AMONG}", (id_list(doomed.photo_ids),))
+    if doomed.face_ids:
+        library.execute("DELETE FROM engine_state")
+
+
+def _flush(library: Library) -> None:
+    """`secure_delete` has zeroed the freed pages; this drops their older copies from the log."""
+    library.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,0 +1,118 @@
+"""Find faces and photos by person, folder, date and state."""
+
+import os
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from tisc_desktop.library import queries
+from tisc_desktop.library.database import Library, id_list
+from tisc_desktop.records import FaceState
+
+IN_USE = (FaceState.UNGROUPED, FaceState.SUGGESTED, FaceState.UNCONFIRMED, FaceState.CONFIRMED)
+SET_ASIDE = (FaceState.IGNORED, FaceState.NOT_A_FACE)
+
+
+class Order(StrEnum):
+    QUALITY = "quality DESC"
+    DATE = "taken_at IS NULL, taken_at, photo_id"
+    ALIGNMENT_ERROR = "error DESC"
+    ID = "members.face_id"
+
+
+@dataclass(frozen=True)
+class PhotoFilter:
+    under: Path | None = None
+    first_day: date | None = None
+    last_day: date | None = None
+    together: tuple[int, ...] = ()  # Groups that all appear in the photo.
+
+
+@dataclass(frozen=True)
+class Selection:
+    group_id: int | None = None  # None for any group, or none.
+    states: tuple[FaceState, ...] = IN_USE
+    needs_review: bool = False
+    photos: PhotoFilter = PhotoFilter()
+    order: Order = Order.ID
+
+
+def face_ids(library: Library, selection: Selection, limit: int = -1) -> list[int]:
+    conditions, values = _photo_conditions(library, selection.photos)
+    conditions.append(f"members.state IN ({', '.join('?' * len(selection.states))})")
+    values += [str(state) for state in selection.states]
+    if selection.group_id is not None:
+        conditions.append("members.group_id = ?")
+        values.append(selection.group_id)
+    if selection.needs_review:
+        conditions.append(queries.NEEDS_REVIEW)
+    return library.column(
+        f"""SELECT members.face_id FROM members
+            JOIN faces ON faces.id = members.face_id
+            JOIN photos ON photos.id = photo_id
+            LEFT JOIN alignments ON alignments.face_id = faces.id
+            WHERE {" AND ".join(conditions)} ORDER BY {selection.order}, members.face_id LIMIT ?""",
+        [*values, limit],
+    )
+
+
+def photo_ids(library: Library, wanted: PhotoFilter) -> list[int]:
+    """Oldest first, and the undated last."""
+    conditions, values = _photo_conditions(library, wanted)
+    return library.column(
+        f"SELECT id FROM photos WHERE {' AND '.join(conditions)} ORDER BY taken_at IS NULL, taken_at, id",
+        values,
+    )
+
+
+def photo_count(library: Library) -> int:
+    return int(library.value("SELECT count(DISTINCT photo_id) FROM files WHERE NOT missing"))
+
+
+def face_ids_in_photo(library: Library, photo_id: int) -> list[int]:
+    """From left to right."""
+    return library.column(
+        "SELECT id FROM faces JOIN members ON face_id = id WHERE photo_id = ? ORDER BY x", (photo_id,)
+    )
+
+
+def photo_ids_of(library: Library, faces: list[int]) -> list[int]:
+    """The photo of each face that still exists, in their order, each once."""
+    found = library.column(
+        "SELECT photo_id FROM json_each(?) AS wanted JOIN faces ON faces.id = wanted.value ORDER BY wanted.key",
+        (id_list(faces),),
+    )
+    return list(dict.fromkeys(found))
+
+
+def _photo_conditions(library: Library, wanted: PhotoFilter) -> tuple[list[str], list[Any]]:
+    places, values = ("1", []) if wanted.under is None else _below(library, wanted.under)
+    conditions = [
+        f"EXISTS (SELECT 1 FROM files WHERE files.photo_id = photos.id AND NOT missing AND ({places}))"
+    ]
+    for comparison, day in ((">=", wanted.first_day), ("<=", wanted.last_day)):
+        if day is not None:
+            conditions.append(f"substr(taken_at, 1, 10) {comparison} ?")
+            values.append(day.isoformat())
+    for group_id in wanted.together:
+        conditions.append(
+            "photos.id IN (SELECT photo_id FROM members JOIN faces ON faces.id = face_id WHERE group_id = ?)"
+        )
+        values.append(group_id)
+    return conditions, values
+
+
+def _below(library: Library, under: Path) -> tuple[str, list[Any]]:
+    choices = ["0"]
+    values: list[Any] = []
+    for folder in queries.folders(library):
+        if folder.path.is_relative_to(under):
+            choices.append("folder_id = ?")
+            values.append(folder.id)
+        elif under.is_relative_to(folder.path):
+            prefix = os.fsencode(under.relative_to(folder.path).as_posix() + "/")
+            choices.append("folder_id = ? AND substr(path, 1, ?) = ?")
+            values += [folder.id, len(prefix), prefix]
+    return " OR ".join(choices), values
