@@ -1,0 +1,147 @@
+"""Algorithm 1: rebuild each image from the others, move it towards the result, and repeat."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from tisc_engine import self_expression
+from tisc_engine.transforms import PARAMETER_COUNTS, compose, invert, to_matrices, to_parameters
+from tisc_engine.warping import Stack, Warped
+
+# From unit rows (n, m), the part of each that the model can't explain, and the objective.
+Model = Callable[[np.ndarray], tuple[np.ndarray, float]]
+
+# Beyond these changes (shift, angle, log-scale, shear) an image has lost its subject.
+_LIMITS = np.array([1.5, 1.5, np.pi / 2, 0.8, 0.8, 0.8])
+_LONGEST_STEP = 0.15
+_PATIENCE = 5
+_LEAST_GAIN = 1e-3
+
+
+class Stop(StrEnum):
+    CONVERGED = "converged"
+    STALLED = "stalled"
+    ITERATION_LIMIT = "iteration limit"
+    NOTHING_TO_ALIGN = "nothing to align"
+
+
+@dataclass(frozen=True)
+class Iteration:
+    """What a callback is told. It cancels the run by raising."""
+
+    number: int
+    objective: float  # Eq. 6, for each image.
+    frames: np.ndarray  # The unit-length images as now aligned, shape (n, height, width).
+
+
+@dataclass(frozen=True)
+class Alignment:
+    transforms: np.ndarray  # (n, 2, 3), from frame pixels to image pixels.
+    rows: np.ndarray  # (n, m), the aligned images at unit length.
+    errors: np.ndarray  # (n,), the length of each residual.
+    diverged: np.ndarray  # (n,), true for an image that ran away and was put back at its start.
+    objectives: list[float]  # One for each iteration.
+    stop: Stop
+
+
+def subspaces(lam: float) -> Model:
+    """TISC's model: each image is a ridge combination of the others."""
+    return lambda rows: self_expression.residuals(rows, lam)
+
+
+def congealing(rows: np.ndarray) -> tuple[np.ndarray, float]:
+    """Least-squares congealing's model: Z is fixed, and each image is the mean of the others."""
+    residuals = rows - (rows.sum(axis=0) - rows) / max(len(rows) - 1, 1)
+    return residuals, float(np.vecdot(residuals, residuals).sum())
+
+
+def single_steps(warped: Warped, residuals: np.ndarray, offsets: np.ndarray, hold: float) -> np.ndarray:
+    """Eq. 19, Δτ_i = −J_i⁺ r_i, with a spring that pulls each image's `offsets` (n, p) back to its start.
+
+    The spring grows with the residual: the less an image resembles its reconstruction, the less that should move it.
+    """
+    size = offsets.shape[1]
+    curvatures, slopes = warped.normal_equations(residuals, size)
+    springs = hold * np.vecdot(residuals, residuals)[:, None]
+    # The damping stands in for the pseudo-inverse where an image, such as a straight stroke, leaves a direction free.
+    damping = 1e-5 * np.trace(curvatures, axis1=1, axis2=2)[:, None] + 1e-12
+    curvatures += (springs + damping)[:, :, None] * np.eye(size)
+    return -np.linalg.solve(curvatures, (slopes + springs * offsets)[:, :, None])[:, :, 0]
+
+
+class Motion:
+    """Each image's change since its start, with the speed that it has gathered."""
+
+    def __init__(self, count: int, size: int, momentum: float) -> None:
+        self.offsets = np.zeros((count, size))
+        self.diverged = np.zeros(count, bool)
+        self._velocities = np.zeros((count, size))
+        self._momentum = momentum
+
+    def advance(self, chosen: np.ndarray, steps: np.ndarray) -> None:
+        size, velocities = steps.shape[1], self._velocities[chosen]
+        # An image that has overshot starts again from rest.
+        velocities = steps + self._momentum * velocities * (np.vecdot(steps, velocities) > 0)[:, None]
+        velocities *= _LONGEST_STEP / np.maximum(
+            np.linalg.norm(velocities, axis=1, keepdims=True), _LONGEST_STEP
+        )
+        offsets = to_parameters(compose(to_matrices(self.offsets[chosen]), to_matrices(velocities)))[:, :size]
+        self._velocities[chosen], self.offsets[chosen] = velocities, offsets
+        self.diverged[chosen] |= (np.abs(offsets) > _LIMITS[:size]).any(axis=1)
+        self.offsets[self.diverged] = 0
+
+    def remove_drift(self, chosen: np.ndarray) -> None:
+        """Take the mean change out of all, by a common transform that leaves them aligned with each other."""
+        if len(chosen):
+            offsets = self.offsets[chosen]
+            back = invert(to_matrices(offsets.mean(axis=0, keepdims=True)))
+            self.offsets[chosen] = to_parameters(compose(to_matrices(offsets), back))[:, : offsets.shape[1]]
+
+
+def align(
+    stack: Stack,
+    model: Model,
+    transform: str,
+    *,
+    hold: float = 0.0,
+    momentum: float = 0.8,
+    max_iter: int = 60,
+    tol: float = 0.02,
+    callback: Callable[[Iteration], None] | None = None,
+) -> Alignment:
+    """Align a stack to itself. It has converged when no image moves by `tol` frame pixels."""
+    motion = Motion(len(stack), PARAMETER_COUNTS[transform], momentum)
+    objectives: list[float] = []
+    longest_move = np.inf
+    while True:
+        warped = stack.warp(to_matrices(motion.offsets))
+        residuals, objective = model(warped.rows)
+        moving = np.flatnonzero((warped.gains > 0) & ~motion.diverged)
+        objective /= max(len(stack), 1)
+        if len(moving) < 2 or not motion.offsets.size:
+            stop = Stop.NOTHING_TO_ALIGN
+        elif longest_move < tol:
+            stop = Stop.CONVERGED
+        elif tol and _has_stalled([*objectives, objective]):
+            stop = Stop.STALLED
+        elif len(objectives) == max_iter:
+            stop = Stop.ITERATION_LIMIT
+        else:
+            objectives.append(objective)
+            if callback:
+                callback(Iteration(len(objectives), objective, warped.rows.reshape(-1, *stack.frame.shape)))
+            before = motion.offsets.copy()
+            motion.advance(moving, single_steps(warped, residuals, before, hold)[moving])
+            motion.remove_drift(moving[~motion.diverged[moving]])
+            longest_move = np.linalg.norm(motion.offsets - before, axis=1).max() * stack.frame.radius
+            continue
+        transforms = stack.frame.moved(stack.starts, to_matrices(motion.offsets))
+        errors = np.sqrt(np.vecdot(residuals, residuals))
+        return Alignment(transforms, warped.rows, errors, motion.diverged, objectives, stop)
+
+
+def _has_stalled(objectives: list[float]) -> bool:
+    recent, earlier = objectives[-_PATIENCE:], objectives[:-_PATIENCE]
+    return bool(earlier) and min(recent) > min(earlier) * (1 - _LEAST_GAIN)

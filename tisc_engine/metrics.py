@@ -1,0 +1,62 @@
+"""How well found groups agree with the truth. A label of -1 is a group of one."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.optimize import linear_sum_assignment
+
+
+class Scores(NamedTuple):
+    precision: float
+    recall: float
+    f: float
+
+
+def best_match_accuracy(truth: ArrayLike, found: ArrayLike) -> float:
+    """The share of items that are right under the best one-to-one pairing of groups with classes."""
+    counts = _contingency(truth, found).toarray()
+    return float(counts[linear_sum_assignment(counts, maximize=True)].sum() / counts.sum())
+
+
+def pairwise(truth: ArrayLike, found: ArrayLike) -> Scores:
+    """Precision and recall over pairs of items. With no pair to judge, the score is 1."""
+    counts = _contingency(truth, found)
+    right, proposed, wanted = (
+        float(sizes @ (sizes - 1)) for sizes in (counts.data, counts.sum(axis=0), counts.sum(axis=1))
+    )
+    return _scores(right / proposed if proposed else 1.0, right / wanted if wanted else 1.0)
+
+
+def bcubed(truth: ArrayLike, found: ArrayLike) -> Scores:
+    """Precision and recall of each item's own group, averaged over the items."""
+    counts = _contingency(truth, found)
+    shares = counts.data**2 / counts.sum()
+    return _scores(
+        float(np.sum(shares / counts.sum(axis=0)[counts.col])),
+        float(np.sum(shares / counts.sum(axis=1)[counts.row])),
+    )
+
+
+def _scores(precision: float, recall: float) -> Scores:
+    return Scores(precision, recall, 2 * precision * recall / (precision + recall) if precision else 0.0)
+
+
+def _contingency(truth: ArrayLike, found: ArrayLike) -> sparse.coo_array:
+    """Counts, with a row for each class and a column for each group."""
+    truth, found = np.asarray(truth), np.asarray(found)
+    if truth.ndim != 1 or truth.shape != found.shape or not truth.size:
+        raise ValueError(
+            f"truth and found must be 1-D, alike in length and not empty; got {truth.shape} and {found.shape}."
+        )
+    counts = sparse.coo_array((np.ones(len(truth), np.int64), (_numbered(truth), _numbered(found))))
+    counts.sum_duplicates()
+    return counts
+
+
+def _numbered(labels: np.ndarray) -> np.ndarray:
+    numbers = np.unique(labels, return_inverse=True)[1]
+    alone = np.flatnonzero(labels == -1)
+    numbers[alone] = -1 - np.arange(len(alone))
+    return np.unique(numbers, return_inverse=True)[1]

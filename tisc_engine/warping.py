@@ -1,0 +1,167 @@
+"""Sample images in a common frame, and linearise the samples in the transform's parameters.
+
+A *change* is a transform from where an image's frame started, in centred frame coordinates: the origin is the
+frame's middle and the unit is its RMS radius, so that every parameter moves the pixels about equally far.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from tisc_engine.transforms import GENERATORS, compose, invert, stretch_over
+
+# Image pixels kept for each frame pixel. More would cost time and memory, and add nothing after the blur.
+_OVERSAMPLING = 1.5
+# So many frames at a time keep their products in the processor's cache.
+_CHUNK = 32
+_BLANK_CONTRAST = 1e-4
+# Where the product of two of (x, y, 1) stands among (x, y, 1, x², xy, y²).
+_PRODUCTS = np.array([[3, 4, 0], [4, 5, 1], [0, 1, 2]])
+
+
+class Frame:
+    """The grid of pixels that every image is warped into."""
+
+    def __init__(self, shape: tuple[int, int]) -> None:
+        self.shape = height, width = shape
+        self.radius = float(np.sqrt((height**2 + width**2) / 12))
+        self.to_pixels = np.array([[self.radius, 0, (width - 1) / 2], [0, self.radius, (height - 1) / 2]])
+        self.from_pixels = invert(self.to_pixels)
+        row, column = np.indices(shape).reshape(2, -1)
+        x, y = self.from_pixels @ (column, row, np.ones_like(row))
+        self.monomials = np.stack([x, y, np.ones_like(x), x * x, x * y, y * y], axis=1).astype(np.float32)
+
+    def moved(self, starts: np.ndarray, changes: np.ndarray) -> np.ndarray:
+        """Transforms from frame pixels to image pixels."""
+        return compose(starts, compose(self.to_pixels, compose(changes, self.from_pixels)))
+
+
+@dataclass(frozen=True)
+class Warped:
+    """Unit-length samples. A blank image has a row of zeros."""
+
+    frame: Frame
+    bordered: np.ndarray  # (n, height + 2, width + 2), not normalised; the border serves the gradient.
+    rows: np.ndarray  # (n, m)
+    gains: np.ndarray  # (n,), one over each sample's length.
+
+    def normal_equations(self, residuals: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+        """JᵀJ, shape (n, size, size), and Jᵀr, shape (n, size), for the normalised warp (Algorithm 1, line 2).
+
+        J = (I − x xᵀ) G, where G is the Jacobian of the plain warp over its length. Each column of G is a gradient
+        times a monomial, so both results are sums of image moments, and no m×p matrix is ever formed.
+        """
+        count, monomials = len(self.rows), self.frame.monomials
+        moments = np.empty((7, count, 6), np.float32)
+        products = np.empty((_CHUNK, len(monomials)), np.float32)
+        for first in range(0, count, _CHUNK):
+            part = slice(first, first + _CHUNK)
+            across, down = self._differences(part)
+            rows, errors, product = self.rows[part], residuals[part], products[: len(across)]
+            pairs = [(across, across), (across, down), (down, down)]
+            pairs += [(across, rows), (down, rows), (across, errors), (down, errors)]
+            for moment, pair in zip(moments, pairs, strict=True):
+                np.matmul(np.multiply(*pair, out=product), monomials, out=moment[part])
+        generators = GENERATORS[:size].reshape(size, 6)
+        scale = self._slope_scale[:, None].astype(np.float64)
+        xx, xy, yy = moments[:3][:, :, _PRODUCTS]
+        plain = generators @ np.block([[xx, xy], [xy, yy]]) @ generators.T * scale[:, :, None] ** 2
+        along_row, along_error = (np.hstack(moments[k : k + 2, :, :3]) @ generators.T * scale for k in (3, 5))
+        return (
+            plain - along_row[:, :, None] * along_row[:, None, :],
+            along_error - along_row * np.vecdot(self.rows, residuals)[:, None],
+        )
+
+    def jacobians(self, size: int) -> np.ndarray:
+        """Each J in full, transposed: shape (n, size, m)."""
+        across, down = self._differences(slice(None))
+        motion = GENERATORS[:size].astype(np.float32) @ self.frame.monomials[:, :3].T
+        plain = (across[:, None] * motion[:, 0] + down[:, None] * motion[:, 1]) * self._slope_scale[
+            :, None, None
+        ]
+        return plain - (plain @ self.rows[:, :, None]) * self.rows[:, None]
+
+    @property
+    def _slope_scale(self) -> np.ndarray:
+        return self.gains * (self.frame.radius / 2)
+
+    def _differences(self, part: slice) -> tuple[np.ndarray, np.ndarray]:
+        block = self.bordered[part]
+        across, down = block[:, 1:-1, 2:] - block[:, 1:-1, :-2], block[:, 2:, 1:-1] - block[:, :-2, 1:-1]
+        return across.reshape(len(block), -1), down.reshape(len(block), -1)
+
+
+class Stack:
+    """Images made ready for sampling: reduced, and blurred by `blur` frame pixels.
+
+    `starts`, shape (n, 2, 3), map frame pixels to image pixels. With `contrast_radius`, in frame pixels, each image
+    loses its local mean and contrast, and with them most of its lighting.
+    """
+
+    def __init__(
+        self,
+        images: Iterable[np.ndarray],
+        starts: np.ndarray,
+        frame_shape: tuple[int, int],
+        *,
+        blur: float,
+        contrast_radius: float | None = None,
+    ) -> None:
+        self.frame = Frame(frame_shape)
+        self.starts = starts
+        self._images, reductions = [], []
+        for image, steps in zip(images, np.linalg.norm(starts[:, :, :2], axis=2), strict=True):
+            reduced = _reduced(image, steps)
+            reductions.append(stretch_over(image.shape, reduced.shape))
+            steps = steps * reductions[-1].diagonal()
+            if contrast_radius:
+                reduced = _local_contrast(reduced, steps * contrast_radius)
+            self._images.append(_blurred(reduced, steps * blur))
+        self._centred = compose(compose(np.reshape(reductions, (-1, 2, 3)), starts), self.frame.to_pixels)
+        self._from_bordered = compose(self.frame.from_pixels, np.array([[1.0, 0, -1], [0, 1, -1]]))
+
+    def __len__(self) -> int:
+        return len(self._images)
+
+    def warp(self, changes: np.ndarray, chosen: Sequence[int] | np.ndarray | None = None) -> Warped:
+        """Sample all the images, or the chosen ones, each under its own change."""
+        chosen = np.arange(len(self)) if chosen is None else np.asarray(chosen)
+        height, width = self.frame.shape
+        matrices = compose(self._centred[chosen], compose(changes, self._from_bordered))
+        bordered = np.empty((len(chosen), height + 2, width + 2), np.float32)
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        for index, matrix, out in zip(chosen.tolist(), matrices, bordered, strict=True):
+            cv2.warpAffine(
+                self._images[index], matrix, (width + 2, height + 2), out, flags, cv2.BORDER_REPLICATE
+            )
+        rows = bordered[:, 1:-1, 1:-1].copy().reshape(len(chosen), height * width)
+        lengths = np.sqrt(np.vecdot(rows, rows))
+        visible = np.ptp(rows, axis=1) > _BLANK_CONTRAST
+        gains = np.divide(1, lengths, out=np.zeros_like(lengths), where=visible)
+        rows *= gains[:, None]
+        return Warped(self.frame, bordered, rows, gains)
+
+
+def _reduced(image: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """In float32 and within ±1, so that no scale of input overflows or passes for blank."""
+    reduced = np.multiply(image, 1 / (max(float(image.max()), -float(image.min())) or 1)).astype(np.float32)
+    size = np.ceil(image.shape[::-1] / np.maximum(steps / _OVERSAMPLING, 1)).astype(int)
+    return cv2.resize(reduced, size.tolist(), interpolation=cv2.INTER_AREA)
+
+
+def _blurred(image: np.ndarray, sigmas: np.ndarray) -> np.ndarray:
+    if not sigmas.all():
+        return image
+    size = 2 * np.ceil(2.5 * sigmas).astype(int) + 1
+    return cv2.GaussianBlur(
+        image, size.tolist(), sigmas[0], sigmaY=sigmas[1], borderType=cv2.BORDER_REPLICATE
+    )
+
+
+def _local_contrast(image: np.ndarray, sigmas: np.ndarray) -> np.ndarray:
+    detail = image - _blurred(image, sigmas)
+    energy = _blurred(detail * detail, sigmas)
+    # The floor keeps flat skin and sky from turning into noise.
+    return detail / np.sqrt(energy + (0.1 * float(energy.mean()) + 1e-5))
