@@ -87,7 +87,7 @@ def _embedded(path: Path) -> bytes:
             image = exiv2.ImageFactory.open(content)
             image.readMetadata()
             # Some formats keep the packet in an EXIF tag, where only its parsed form is to be had.
-            packet = image.xmpPacket() or exiv2.XmpParser.encode(image.xmpData())
+            packet = image.xmpPacket() or exiv2.XmpParser.encode(image.xmpData())[1]
         except (exiv2.Exiv2Error, RuntimeError, OverflowError):
             return b""
     return packet.rstrip("\0").encode(errors="replace") if "Region" in packet else b""
