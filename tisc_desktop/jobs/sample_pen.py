@@ -85,7 +85,7 @@ class Pen:
 
 
 def _cover(points: np.ndarray, region: np.ndarray) -> np.ndarray:
-    """How much of each pixel the polygon covers. OpenCV's own smooth edges are lumpy, so it is drawn larger."""
+    """How much of each pixel the polygon covers. Drawn larger, as OpenCV's smooth edges are lumpy."""
     rows, columns = region.shape[:2]
     mask = np.zeros((4 * rows, 4 * columns), np.uint8)
     cv2.fillPoly(mask, [np.round(4 * points + 1.5).astype(np.int32)], (255,))

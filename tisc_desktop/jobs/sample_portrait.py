@@ -48,6 +48,7 @@ def draw_head(pen: Pen, who: Character, look: Look) -> None:
             ear.fill(oval(0.005, 0.135, 0.042), who.earrings)
     pen.fill(head, who.skin)
     pen.fill(oval(-0.55 * look.light_side, 0, 0.26, 0.8), _SHADOW, 0.22 * abs(look.light_side), 0.08, head)
+    pen.fill(oval(0, -0.33, 0.2, 0.1), WHITE, 0.22, 0.05)
     face = pen.moved(0.018 * look.turn)
     for side in (-1, 1):
         _cheek(face.moved(0, side=side), who)
@@ -82,9 +83,9 @@ def _hair_behind(pen: Pen, who: Character) -> None:
 
 def _cheek(pen: Pen, who: Character) -> None:
     # The detector knows a face by eyes that are darker than the cheeks and the bridge of the nose.
-    pen.fill(oval(who.eye[0], _EYE_LEVEL - 0.02, 0.125, 0.075), _SHADOW, 0.30, 0.035)
-    pen.fill(oval(0.21, 0.05, 0.12, 0.07), WHITE, 0.14, 0.04)
-    pen.fill(oval(0.26, 0.13, 0.085, 0.06), _BLUSH, 0.30, 0.03)
+    pen.fill(oval(who.eye[0], _EYE_LEVEL - 0.02, 0.125, 0.075), _SHADOW, 0.36, 0.035)
+    pen.fill(oval(0.21, 0.05, 0.12, 0.07), WHITE, 0.2, 0.04)
+    pen.fill(oval(0.26, 0.13, 0.085, 0.06), _BLUSH, 0.2, 0.03)
     if who.freckles:
         for x, y in _FRECKLES:
             pen.fill(oval(x, y, 0.007), who.hair, 0.55)
@@ -112,7 +113,8 @@ def _eye(pen: Pen, who: Character, look: Look, side: int) -> None:
     pen.moved(0, level - _EYE_LEVEL - 0.008 * look.smile).stroke(brow, mix(who.hair, INK, 0.3), thickness)
     if who.glasses:
         lens = rounded(who.lens)
-        pen.stroke(np.vstack([lens, lens[:2]]), who.glasses, 0.018, taper=False)
+        for half in (lens[: len(lens) // 2 + 2], np.vstack([lens[len(lens) // 2 :], lens[:2]])):
+            pen.stroke(half, who.glasses, 0.018, taper=False)
         pen.stroke([(-apart, -0.035), (lens[:, 0].min(), -0.025)], who.glasses, 0.016, taper=False)
         pen.stroke([(lens[:, 0].max(), -0.03), (0.43 - apart, -0.045)], who.glasses, 0.016, taper=False)
 
@@ -122,9 +124,9 @@ def _nose(pen: Pen, who: Character) -> None:
     if who.moustache:
         half = [(0.01, 0.045), (0.10, 0.02), (0.20, 0.11), (0.22, 0.17), (0.09, 0.16), (0.01, 0.125)]
         pen.fill(symmetric(half), who.hair)
-    pen.fill(oval(0, 0.02, 1.1 * width, 0.04), _SHADOW, 0.32, 0.014)
+    pen.fill(oval(0, 0.02, 1.1 * width, 0.04), _SHADOW, 0.45, 0.018)
     pen.fill(oval(0, -0.005, 0.9 * width, 0.045), mix(who.skin, _BLUSH, 0.12), blur=0.008)
-    pen.fill(oval(0, -0.13, 0.03, 0.14), WHITE, 0.22, 0.018)
+    pen.fill(oval(0, -0.13, 0.03, 0.14), WHITE, 0.3, 0.02)
     base = rounded([(-width, 0.012), (-0.5 * width, 0.05), (0.5 * width, 0.05), (width, 0.012)], closed=False)
     pen.stroke(base, _SHADOW, 0.016, 0.6)
 
@@ -140,6 +142,7 @@ def _mouth(pen: Pen, who: Character, look: Look) -> None:
         [(width, -lift), (0.6 * width, bottom), (-0.6 * width, bottom), (-width, -lift)], closed=False
     )
     fullness = np.sin(np.linspace(0, np.pi, len(upper)))[:, None] * (0, 0.034 if who.lashes else 0.018)
+    pen.fill(oval(0, 0.02, 0.17, 0.05), _SHADOW, 0.16, 0.03)
     pen.fill(np.vstack([upper - 0.6 * fullness, lower + fullness]), who.lips)
     if not opens:
         pen.stroke(upper, mix(who.lips, INK, 0.6), 0.018)
