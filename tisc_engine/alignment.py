@@ -13,6 +13,10 @@ from tisc_engine.warping import Stack, Warped
 # From unit rows (n, m), the part of each that the model can't explain, and the objective.
 Model = Callable[[np.ndarray], tuple[np.ndarray, float]]
 
+MOMENTUM = 0.8
+# Alignment wants a smooth reconstruction, and the final Z a sharper one.
+FINAL_LAM_SHARE = 0.4
+
 # Beyond these changes (shift, angle, log-scale, shear) an image has lost its subject.
 _LIMITS = np.array([1.5, 1.5, np.pi / 2, 0.8, 0.8, 0.8])
 _LONGEST_STEP = 0.15
@@ -38,12 +42,25 @@ class Iteration:
 
 @dataclass(frozen=True)
 class Alignment:
-    transforms: np.ndarray  # (n, 2, 3), from frame pixels to image pixels.
+    offsets: np.ndarray  # (n, p), the parameters of each change; `Stack.transforms` makes matrices of them.
     rows: np.ndarray  # (n, m), the aligned images at unit length.
     errors: np.ndarray  # (n,), the length of each residual.
     diverged: np.ndarray  # (n,), true for an image that ran away and was put back at its start.
     objectives: list[float]  # One for each iteration.
     stop: Stop
+
+
+def suitable_lam(stack: Stack) -> float:
+    """Twice the images' variance, and more for a stack so large that it would explain any misalignment."""
+    rows = stack.warp(np.zeros((len(stack), 0))).rows
+    rows = rows[rows.any(axis=1)]
+    variance = float(rows.var(axis=0).sum()) if len(rows) else 0
+    return 2 * max(variance, 0.005) * max(1, len(rows) / 700)
+
+
+def hold_for_few(count: int) -> float:
+    """The spring that keeps a small stack, whose images explain each other poorly, near its start."""
+    return 12 / max(count, 1)
 
 
 def subspaces(lam: float) -> Model:
@@ -106,7 +123,7 @@ def align(
     transform: str,
     *,
     hold: float = 0.0,
-    momentum: float = 0.8,
+    momentum: float = MOMENTUM,
     max_iter: int = 60,
     tol: float = 0.02,
     callback: Callable[[Iteration], None] | None = None,
@@ -116,7 +133,7 @@ def align(
     objectives: list[float] = []
     longest_move = np.inf
     while True:
-        warped = stack.warp(to_matrices(motion.offsets))
+        warped = stack.warp(motion.offsets)
         residuals, objective = model(warped.rows)
         moving = np.flatnonzero((warped.gains > 0) & ~motion.diverged)
         objective /= max(len(stack), 1)
@@ -137,9 +154,8 @@ def align(
             motion.remove_drift(moving[~motion.diverged[moving]])
             longest_move = np.linalg.norm(motion.offsets - before, axis=1).max() * stack.frame.radius
             continue
-        transforms = stack.frame.moved(stack.starts, to_matrices(motion.offsets))
         errors = np.sqrt(np.vecdot(residuals, residuals))
-        return Alignment(transforms, warped.rows, errors, motion.diverged, objectives, stop)
+        return Alignment(motion.offsets, warped.rows, errors, motion.diverged, objectives, stop)
 
 
 def _has_stalled(objectives: list[float]) -> bool:

@@ -12,6 +12,9 @@ import numpy as np
 if TYPE_CHECKING:
     from scipy import sparse
 
+# For unit rows. Below it even float64 fails on repeated images, and above it Z is all but zero.
+LAM_RANGE = (1e-8, 1e8)
+
 # Past this bound on the condition number, float32 leaves too few digits.
 _FLOAT32_CONDITION = 1e5
 _SMALLEST_SPLIT = 64

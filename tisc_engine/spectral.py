@@ -25,18 +25,17 @@ def normalized_cuts(affinity: Affinity, n_clusters: int | None, seed: int = 0) -
     if n_clusters == 1 or count < 3:
         return np.zeros(count, np.intp)
     wanted = n_clusters or min(_MOST_ESTIMATED, count // 2) + 1
-    values, vectors = _leading_eigenvectors(_normalised(affinity), wanted, seed)
+    degrees = np.asarray(affinity.sum(axis=1), np.float64).ravel()
+    scale = sparse.diags_array((degrees + (_DEGREE_FLOOR * degrees.mean() or 1)) ** -0.5)
+    values, vectors = _leading_eigenvectors(scale @ affinity @ scale, wanted, seed)
     n_clusters = n_clusters or int(np.argmax(-np.diff(values))) + 1
     points = vectors[:, :n_clusters]
     points = points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-6)
+    # An item with no edge, such as a blank image, joins a cluster but doesn't found one.
+    weights = np.where(degrees > 0, 1, 1e-6)
     restarts = int(np.clip(2e7 // (count * n_clusters**2), 1, 20))
-    return KMeans(n_clusters, n_init=restarts, random_state=seed).fit_predict(points).astype(np.intp)
-
-
-def _normalised(affinity: Affinity) -> Affinity:
-    degrees = np.asarray(affinity.sum(axis=1), np.float64).ravel()
-    scale = sparse.diags_array((degrees + (_DEGREE_FLOOR * degrees.mean() or 1)) ** -0.5)
-    return scale @ affinity @ scale
+    means = KMeans(n_clusters, n_init=restarts, random_state=seed)
+    return means.fit_predict(points, sample_weight=weights).astype(np.intp)
 
 
 def _leading_eigenvectors(matrix: Affinity, wanted: int, seed: int) -> tuple[np.ndarray, np.ndarray]:

@@ -4,21 +4,30 @@ A *change* is a transform from where an image's frame started, in centred frame 
 frame's middle and the unit is its RMS radius, so that every parameter moves the pixels about equally far.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from tisc_engine.transforms import GENERATORS, compose, invert, stretch_over
+from tisc_engine.transforms import GENERATORS, compose, invert, stretch_over, to_matrices
 
 # Image pixels kept for each frame pixel. More would cost time and memory, and add nothing after the blur.
 _OVERSAMPLING = 1.5
 # So many frames at a time keep their products in the processor's cache.
 _CHUNK = 32
 _BLANK_CONTRAST = 1e-4
+_CONTRAST_RADIUS = 0.24  # Of the frame's radius.
+_USUAL_AREA = 48 * 36
 # Where the product of two of (x, y, 1) stands among (x, y, 1, x², xy, y²).
 _PRODUCTS = np.array([[3, 4, 0], [4, 5, 1], [0, 1, 2]])
+
+
+def fitting_shape(image_shapes: np.ndarray) -> tuple[int, int]:
+    """A frame for whole images of these shapes, (n, 2): their median, reduced if it is large."""
+    median = np.maximum(np.median(image_shapes, axis=0), 2)
+    height, width = np.maximum(np.rint(median * min(1, np.sqrt(_USUAL_AREA / median.prod()))), 2)
+    return int(height), int(width)
 
 
 class Frame:
@@ -32,10 +41,6 @@ class Frame:
         row, column = np.indices(shape).reshape(2, -1)
         x, y = self.from_pixels @ (column, row, np.ones_like(row))
         self.monomials = np.stack([x, y, np.ones_like(x), x * x, x * y, y * y], axis=1).astype(np.float32)
-
-    def moved(self, starts: np.ndarray, changes: np.ndarray) -> np.ndarray:
-        """Transforms from frame pixels to image pixels."""
-        return compose(starts, compose(self.to_pixels, compose(changes, self.from_pixels)))
 
 
 @dataclass(frozen=True)
@@ -96,7 +101,7 @@ class Warped:
 class Stack:
     """Images made ready for sampling: reduced, and blurred by `blur` frame pixels.
 
-    `starts`, shape (n, 2, 3), map frame pixels to image pixels. With `contrast_radius`, in frame pixels, each image
+    `starts`, shape (n, 2, 3), map frame pixels to image pixels. With `normalise_light`, each image
     loses its local mean and contrast, and with them most of its lighting.
     """
 
@@ -107,29 +112,33 @@ class Stack:
         frame_shape: tuple[int, int],
         *,
         blur: float,
-        contrast_radius: float | None = None,
+        normalise_light: bool = False,
     ) -> None:
         self.frame = Frame(frame_shape)
-        self.starts = starts
+        self._starts = compose(starts, self.frame.to_pixels)
         self._images, reductions = [], []
         for image, steps in zip(images, np.linalg.norm(starts[:, :, :2], axis=2), strict=True):
             reduced = _reduced(image, steps)
             reductions.append(stretch_over(image.shape, reduced.shape))
             steps = steps * reductions[-1].diagonal()
-            if contrast_radius:
-                reduced = _local_contrast(reduced, steps * contrast_radius)
+            if normalise_light:
+                reduced = _local_contrast(reduced, steps * (_CONTRAST_RADIUS * self.frame.radius))
             self._images.append(_blurred(reduced, steps * blur))
-        self._centred = compose(compose(np.reshape(reductions, (-1, 2, 3)), starts), self.frame.to_pixels)
+        self._centred = compose(np.reshape(reductions, (-1, 2, 3)), self._starts)
         self._from_bordered = compose(self.frame.from_pixels, np.array([[1.0, 0, -1], [0, 1, -1]]))
 
     def __len__(self) -> int:
         return len(self._images)
 
-    def warp(self, changes: np.ndarray, chosen: Sequence[int] | np.ndarray | None = None) -> Warped:
+    def transforms(self, offsets: np.ndarray) -> np.ndarray:
+        """Matrices from frame pixels to image pixels, for changes with these parameters, shape (n, p)."""
+        return compose(self._starts, compose(to_matrices(offsets), self.frame.from_pixels))
+
+    def warp(self, offsets: np.ndarray, chosen: np.ndarray | None = None) -> Warped:
         """Sample all the images, or the chosen ones, each under its own change."""
-        chosen = np.arange(len(self)) if chosen is None else np.asarray(chosen)
+        chosen = np.arange(len(self)) if chosen is None else chosen
         height, width = self.frame.shape
-        matrices = compose(self._centred[chosen], compose(changes, self._from_bordered))
+        matrices = compose(self._centred[chosen], compose(to_matrices(offsets), self._from_bordered))
         bordered = np.empty((len(chosen), height + 2, width + 2), np.float32)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         for index, matrix, out in zip(chosen.tolist(), matrices, bordered, strict=True):

@@ -1,0 +1,156 @@
+"""The scikit-learn face of the engine. docs/engine.md is its manual."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import check_random_state
+
+from tisc_engine import alignment, checks, self_expression
+from tisc_engine.alignment import Iteration
+from tisc_engine.spectral import normalized_cuts
+from tisc_engine.transforms import PARAMETER_COUNTS, stretch_over
+from tisc_engine.warping import Stack, fitting_shape
+
+
+class TISC(ClusterMixin, BaseEstimator):
+    """Transformation Invariant Subspace Clustering: align images and cluster them at the same time.
+
+    Parameters
+    ----------
+    n_clusters : the number of clusters, or None to estimate it.
+    transform : "translation", "euclidean", "similarity" or "affine"; "none" aligns nothing, which is LSR.
+    frame_shape : (height, width) of the common frame. None takes the images' own, reduced if it is large.
+    lam : the λ of Eq. 6. None sets it from the images' variance: near 0.1 for faces, and 1 for digits.
+    model : what each image moves towards. "subspaces" is TISC; "mean" is least-squares congealing.
+    blur : the σ of the smoothing before each warp, in frame pixels.
+    normalise_light : remove local brightness and contrast first. Better for faces that start nearly aligned.
+    n_neighbors : how many of its largest coefficients each image keeps. None keeps the paper's dense |Z|.
+    max_iter, tol : stop after so many iterations, or when no image moves by `tol` frame pixels.
+    random_state : the seed of Normalized Cuts.
+
+    Attributes
+    ----------
+    labels_ : (n,), numbered from 0.
+    n_clusters_ : the number given or estimated.
+    transforms_ : (n, 2, 3), from a frame pixel (x, y) to an image pixel.
+    affinity_matrix_ : (n, n), sparse unless `n_neighbors` is None.
+    errors_ : (n,), the length of each unit-length image's residual.
+    diverged_ : (n,), true where an image ran away and was put back at its start.
+    n_iter_, objectives_ : the number of iterations, and Eq. 6 ÷ n at the start of each.
+    stop_reason_ : "converged", "stalled", "iteration limit" or "nothing to align".
+    frame_shape_, lam_ : the values used.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        transform: str = "affine",
+        frame_shape: tuple[int, int] | None = None,
+        lam: float | None = None,
+        model: str = "subspaces",
+        blur: float = 0.7,
+        normalise_light: bool = False,
+        n_neighbors: int | None = 12,
+        max_iter: int = 100,
+        tol: float = 0.02,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.transform = transform
+        self.frame_shape = frame_shape
+        self.lam = lam
+        self.model = model
+        self.blur = blur
+        self.normalise_light = normalise_light
+        self.n_neighbors = n_neighbors
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+
+    def fit(
+        self,
+        images: Iterable[ArrayLike],
+        initial_transforms: ArrayLike | None = None,
+        *,
+        callback: Callable[[Iteration], None] | None = None,
+    ) -> Self:
+        """Align and cluster 2-D arrays of any sizes. By default each frame starts on its whole image.
+
+        `callback` hears of each iteration, and may raise to cancel.
+        """
+        self._check_parameters()
+        seed = self._seed()
+        arrays = checks.images(images)
+        if arrays and self.n_clusters and self.n_clusters > len(arrays):
+            raise ValueError(
+                f"n_clusters can't exceed the number of images, {len(arrays)}; got {self.n_clusters}."
+            )
+        stack = self._stack(arrays, initial_transforms)
+        lam = self.lam or alignment.suitable_lam(stack)
+        aligned = alignment.align(
+            stack,
+            alignment.congealing if self.model == "mean" else alignment.subspaces(lam),
+            self.transform,
+            hold=alignment.hold_for_few(len(stack)),
+            max_iter=self.max_iter,
+            tol=self.tol,
+            callback=callback,
+        )
+        final_lam = lam * alignment.FINAL_LAM_SHARE
+        if self.n_neighbors is None:
+            self.affinity_matrix_ = self_expression.affinity(aligned.rows, final_lam)
+        else:
+            self.affinity_matrix_ = self_expression.sparse_affinity(aligned.rows, final_lam, self.n_neighbors)
+        self.labels_ = normalized_cuts(self.affinity_matrix_, self.n_clusters if arrays else None, seed)
+        self.n_clusters_ = len(np.unique(self.labels_))
+        self.transforms_ = stack.transforms(aligned.offsets)
+        self.errors_, self.diverged_ = aligned.errors, aligned.diverged
+        self.n_iter_, self.objectives_ = len(aligned.objectives), np.array(aligned.objectives)
+        self.stop_reason_ = aligned.stop.value
+        self.frame_shape_, self.lam_ = stack.frame.shape, lam
+        return self
+
+    def fit_predict(
+        self, images: Iterable[ArrayLike], initial_transforms: ArrayLike | None = None, **options: Any
+    ) -> np.ndarray:
+        """`fit`, and return `labels_`."""
+        return self.fit(images, initial_transforms, **options).labels_
+
+    def _check_parameters(self) -> None:
+        checks.one_of("transform", self.transform, PARAMETER_COUNTS)
+        checks.one_of("model", self.model, ("subspaces", "mean"))
+        checks.number("blur", self.blur, 0, 100)
+        checks.number("tol", self.tol, 0)
+        checks.whole_number("max_iter", self.max_iter, 0)
+        if self.lam is not None:
+            checks.number("lam", self.lam, *self_expression.LAM_RANGE)
+        for name, value in (("n_clusters", self.n_clusters), ("n_neighbors", self.n_neighbors)):
+            if value is not None:
+                checks.whole_number(name, value, 1)
+
+    def _seed(self) -> int:
+        try:
+            return int(check_random_state(self.random_state).randint(2**31 - 1))
+        except ValueError as error:
+            raise ValueError(
+                f"random_state must be None, a RandomState or a 32-bit seed; got {self.random_state!r}."
+            ) from error
+
+    def _stack(self, images: list[np.ndarray], initial_transforms: ArrayLike | None) -> Stack:
+        if self.frame_shape is not None:
+            shape = checks.frame_shape(self.frame_shape)
+        elif initial_transforms is None:
+            shape = fitting_shape(np.array([image.shape for image in images] or [(0, 0)]))
+        else:
+            raise ValueError(
+                "frame_shape must be given with initial_transforms, which start from its pixels."
+            )
+        if initial_transforms is None:
+            starts = np.reshape([stretch_over(shape, image.shape) for image in images], (-1, 2, 3))
+        else:
+            starts = checks.initial_transforms(initial_transforms, len(images))
+        return Stack(images, starts, shape, blur=self.blur, normalise_light=self.normalise_light)
