@@ -30,10 +30,10 @@ CREATE TABLE files (
     stamp TEXT NOT NULL,                -- The file is read again when this changes.
     photo_id INTEGER REFERENCES photos ON DELETE CASCADE,
     companion INTEGER NOT NULL DEFAULT 0,  -- A RAW file beside the photo's JPEG.
-    missing INTEGER NOT NULL DEFAULT 0,    -- Gone from a folder that is online.
-    problem TEXT,
-    UNIQUE (folder_id, path)
+    missing INTEGER NOT NULL DEFAULT 0,    -- Gone or overwritten. The row stays until the photo has another file.
+    problem TEXT
 );
+CREATE UNIQUE INDEX files_by_path ON files (folder_id, path) WHERE NOT missing;
 CREATE INDEX files_by_photo ON files (photo_id);
 
 CREATE TABLE faces (
@@ -41,6 +41,7 @@ CREATE TABLE faces (
     photo_id INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
     origin TEXT NOT NULL,
     present INTEGER NOT NULL DEFAULT 1,  -- 0 hides the face but keeps its decisions for its return.
+    retired INTEGER NOT NULL DEFAULT 0,  -- The last scan of its photo didn't find it, so it is not present.
     x REAL NOT NULL, y REAL NOT NULL, width REAL NOT NULL, height REAL NOT NULL,
     start_x REAL NOT NULL, start_y REAL NOT NULL, start_size REAL NOT NULL, start_angle REAL NOT NULL,
     landmarks BLOB,
@@ -62,6 +63,16 @@ CREATE TABLE vectors (
     model TEXT NOT NULL,  -- The recogniser or basis that made it.
     vector BLOB NOT NULL
 );
+
+-- The name that a face last had in a tag (confirmed) or from its folder, so that each is imported once.
+CREATE TABLE imported_names (
+    face_id INTEGER NOT NULL REFERENCES faces ON DELETE CASCADE,
+    confirmed INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    group_id INTEGER REFERENCES groups,  -- Who that was, whatever the user calls them now.
+    PRIMARY KEY (face_id, confirmed)
+) WITHOUT ROWID;
+CREATE INDEX imported_names_by_name ON imported_names (name);
 
 -- What the engine proposes -----------------------------------------------------------------------
 

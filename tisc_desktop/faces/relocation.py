@@ -1,0 +1,110 @@
+"""Find the faces of a photo again after it was edited: retouched, resized, turned, mirrored or cropped."""
+
+from collections.abc import Callable, Sequence
+
+import cv2
+import numpy as np
+
+from tisc_desktop.faces.detection import Detection
+from tisc_desktop.faces.patches import open_patch
+from tisc_desktop.faces.picture import Picture, face_frame, scaling
+from tisc_desktop.geometry import GreenBox, compose, invert
+from tisc_desktop.records import Patch
+
+_FACE_PIXELS, _SIDE, _SLACK = 32, 40, 5
+_SAME = 0.85  # The correlation of fine detail that only the very same shot of a face reaches.
+_MOST_ANCHORS = 3
+
+Size = tuple[int, int]
+
+
+def whole_photo_moves(old: Size, new: Size) -> list[np.ndarray]:
+    """The resizings, quarter turns and mirrorings that take one size to the other, the plainest first."""
+    moves = []
+    for swap in (False, True):
+        width, height = old[::-1] if swap else old
+        across, down = new[0] / width, new[1] / height
+        if abs(across / down - 1) > 0.02:
+            continue
+        for flip_x, flip_y in ((swap, False), (not swap, True), (not swap, False), (swap, True)):
+            move = np.eye(2, 3)[::-1].copy() if swap else np.eye(2, 3)
+            for axis, (flip, length) in enumerate(((flip_x, width), (flip_y, height))):
+                if flip:
+                    move[axis] = (0, 0, length - 1) - move[axis]
+            moves.append(compose(scaling(across, down), move))
+    return moves
+
+
+def relocate(
+    earlier: Sequence[tuple[Patch, GreenBox]],
+    old_size: Size,
+    picture: Picture,
+    new_size: Size,
+    detections: Sequence[Detection],
+    checkpoint: Callable[[], None],
+) -> list[np.ndarray | None]:
+    """For each earlier face the matrix from its old photo to the new one, or None if it is no longer there."""
+    faces = [_Earlier(open_patch(patch), start) for patch, start in earlier]
+    moves: list[np.ndarray | None] = [None] * len(faces)
+
+    def try_on_the_rest(move: np.ndarray) -> None:
+        for index, face in enumerate(faces):
+            checkpoint()
+            if moves[index] is None and face.compare(picture, move)[0] >= _SAME:
+                moves[index] = move
+
+    for move in (*whole_photo_moves(old_size, new_size), np.eye(2, 3)):
+        try_on_the_rest(move)
+    # A crop or a straightening shows only in where the faces went.
+    for index, face in enumerate(faces):
+        if moves[index] is None and (anchored := face.among(picture, detections, checkpoint)) is not None:
+            moves[index] = anchored
+            try_on_the_rest(anchored)
+    return moves
+
+
+class _Earlier:
+    def __init__(self, patch: Picture, start: GreenBox) -> None:
+        self._start = start
+        self._frame = face_frame(start, _FACE_PIXELS, _SIDE)
+        self._detail = _detail(patch, self._frame, _SIDE)
+
+    def compare(self, picture: Picture, move: np.ndarray) -> tuple[float, np.ndarray]:
+        """How alike the face is to where `move` takes it, and `move` with the shift that fits best."""
+        side = _SIDE + 2 * _SLACK
+        frame = compose(move, face_frame(self._start, _FACE_PIXELS, side))
+        likeness = cv2.matchTemplate(_detail(picture, frame, side), self._detail, cv2.TM_CCOEFF_NORMED)
+        _, best, _, corner = cv2.minMaxLoc(likeness)
+        shifted = compose(compose(frame, scaling(1, 1, *corner)), invert(self._frame))
+        return (best if self._detail.std() > 0.2 else 0.0), shifted
+
+    def among(
+        self, picture: Picture, detections: Sequence[Detection], checkpoint: Callable[[], None]
+    ) -> np.ndarray | None:
+        guesses = []
+        for detection in detections:
+            checkpoint()
+            guesses.append(self.compare(picture, compose(detection.start.matrix, invert(self._start.matrix))))
+        for _, guess in sorted(guesses, key=lambda one: -one[0])[:_MOST_ANCHORS]:
+            likeness, move = self._refined(picture, guess)
+            if likeness >= _SAME:
+                return move
+        return None
+
+    def _refined(self, picture: Picture, move: np.ndarray) -> tuple[float, np.ndarray]:
+        """Two detections of one face differ a little in size and angle."""
+        best = self.compare(picture, move)
+        for change in (0.08, 0.04, 0.02, 0.01):
+            for growth, turn in ((change, 0), (-change, 0), (0, change), (0, -change)):
+                size, angle = self._start.size * (1 + growth), self._start.angle + turn
+                nudge = compose(
+                    self._start._replace(size=size, angle=angle).matrix, invert(self._start.matrix)
+                )
+                best = max(best, self.compare(picture, compose(best[1], nudge)), key=lambda one: one[0])
+        return best
+
+
+def _detail(picture: Picture, frame: np.ndarray, side: int) -> np.ndarray:
+    """All faces share their broad shading, so it is taken out."""
+    grey = cv2.cvtColor(picture.warp(frame, (side, side)), cv2.COLOR_RGB2GRAY).astype(np.float32)
+    return cv2.GaussianBlur(grey, (0, 0), 0.8) - cv2.GaussianBlur(grey, (0, 0), 2.0)

@@ -1,0 +1,62 @@
+"""Scan and group in one go, so that groups appear while a long scan is still running."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from tisc_desktop.jobs.options import GroupOptions
+from tisc_desktop.jobs.scan import ScanReport, scan
+from tisc_desktop.library import catalog
+from tisc_desktop.library.database import Library
+from tisc_desktop.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from tisc_desktop.jobs.group import GroupReport
+
+FIRST_GROUPS_AFTER = 500
+# Each interval is this much longer than the last, so all the early runs cost about as much as the final one.
+_GROWTH = 3
+
+
+@dataclass(frozen=True)
+class UpdateReport:
+    scan: ScanReport
+    group: GroupReport | None  # None if there was nothing to group.
+
+    @property
+    def summary(self) -> str:
+        return f"{self.scan.summary} {self.group.summary}" if self.group else self.scan.summary
+
+
+def update(
+    library: Library,
+    group_options: GroupOptions,
+    *,
+    fetch_cloud_files: bool = False,
+    progress: Progress = silent,
+) -> UpdateReport:
+    # A number of people, like the paper's method, is meant for all the faces at once.
+    early_groups = group_options.people is None and group_options.method == "auto"
+    next_groups_after = FIRST_GROUPS_AFTER
+
+    def run_grouping() -> GroupReport:
+        from tisc_desktop.jobs.group import group
+
+        report = group(library, group_options, progress)
+        catalog.set_grouping_due(library, False)
+        return report
+
+    def after_saving(examined: int, left: int) -> None:
+        nonlocal next_groups_after
+        if early_groups and examined >= next_groups_after and left > examined / 2:
+            next_groups_after = examined * _GROWTH
+            if catalog.totals(library)[1]:
+                run_grouping()
+
+    with library.exclusive_job():
+        scanned = scan(
+            library, fetch_cloud_files=fetch_cloud_files, progress=progress, after_saving=after_saving
+        )
+        due = scanned.faces and catalog.grouping_due(library)
+        return UpdateReport(scanned, run_grouping() if due else None)

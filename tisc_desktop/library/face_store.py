@@ -1,0 +1,163 @@
+"""Store the faces that a scan found, keeping the ids, and so the decisions, of those it found before."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tisc_desktop.geometry import Box, GreenBox, compose, invert
+from tisc_desktop.library.database import Library, id_list
+from tisc_desktop.records import Origin, Patch
+
+_START = "start_x, start_y, start_size, start_angle"
+_PLACE = f"origin, x, y, width, height, {_START}, landmarks, confidence"
+_GREEN = "green_x, green_y, green_size, green_angle"
+_DRAWN = "EXISTS (SELECT 1 FROM drawn_faces WHERE face_id = faces.id)"
+# A folder's name is left out: it goes to whichever face is the main one now.
+_DECIDED = """(
+    EXISTS (SELECT 1 FROM assignments WHERE face_id = faces.id AND NOT (imported AND state = 'unconfirmed'))
+    OR EXISTS (SELECT 1 FROM rejections WHERE face_id = faces.id)
+    OR EXISTS (SELECT 1 FROM hand_boxes WHERE face_id = faces.id)
+    OR EXISTS (SELECT 1 FROM separations WHERE face_id = faces.id OR other_face_id = faces.id))"""
+_COPIED_WITH_A_FACE = {
+    "assignments": ", group_id, state, imported",
+    "rejections": ", group_id",
+    "hand_boxes": f", {_GREEN}",
+    "drawn_faces": "",
+    "imported_names": ", confirmed, name, group_id",
+}
+
+
+@dataclass(frozen=True)
+class StoredFace:
+    id: int
+    origin: Origin
+    box: Box
+    start: GreenBox
+    landmarks: np.ndarray | None
+    confidence: float
+    retired: bool
+    in_view: bool  # False too for a drawn face that was undone.
+
+
+@dataclass(frozen=True)
+class ScannedFace:
+    origin: Origin
+    box: Box
+    start: GreenBox
+    landmarks: np.ndarray | None
+    confidence: float
+    scores: tuple[float, float, float]  # Sharpness, pose and quality.
+    patch: Patch
+    vector: tuple[str, np.ndarray] | None  # With the name of its recogniser.
+    earlier: tuple[int, GreenBox] | None = None  # The stored face that this is, and where its start now lies.
+    found: bool = True  # False for a stored face that is still there, but that this scan didn't find itself.
+
+
+def faces_of(library: Library, photo_id: int) -> list[StoredFace]:
+    rows = library.rows(
+        f"""SELECT id, {_PLACE}, retired, NOT retired AND (origin != 'drawn' OR {_DRAWN})
+            FROM faces WHERE photo_id = ? ORDER BY id""",
+        (photo_id,),
+    )
+    return [
+        StoredFace(
+            row[0],
+            Origin(row[1]),
+            Box(*row[2:6]),
+            GreenBox(*row[6:10]),
+            None if row[10] is None else np.frombuffer(row[10], "<f8").reshape(5, 2),
+            row[11],
+            bool(row[12]),
+            bool(row[13]),
+        )
+        for row in rows
+    ]
+
+
+def forgotten_boxes(library: Library, photo_id: int) -> list[Box]:
+    rows = library.rows("SELECT x, y, width, height FROM forgotten WHERE photo_id = ?", (photo_id,))
+    return [Box(*row) for row in rows]
+
+
+def replace_faces(
+    library: Library, photo_id: int, faces: Sequence[ScannedFace], forgotten: Sequence[Box]
+) -> None:
+    """Stored faces that aren't among these are retired, never deleted: the edit may be taken back."""
+    kept = []
+    for face in faces:
+        if face.earlier is None:
+            kept.append(add_face(library, photo_id, face))
+        elif face.found or library.value(f"SELECT {_DECIDED} FROM faces WHERE id = ?", (face.earlier[0],)):
+            kept.append(_carry_over(library, photo_id, face, *face.earlier))
+    library.execute(
+        """UPDATE faces SET retired = 1, present = 0
+           WHERE photo_id = ? AND NOT retired AND id NOT IN (SELECT value FROM json_each(?))""",
+        (photo_id, id_list(kept)),
+    )
+    library.execute("DELETE FROM forgotten WHERE photo_id = ?", (photo_id,))
+    library.execute_many(
+        "INSERT INTO forgotten VALUES (?, ?, ?, ?, ?)", [(photo_id, *box) for box in forgotten]
+    )
+
+
+def add_face(library: Library, photo_id: int, face: ScannedFace) -> int:
+    face_id = library.value(
+        f"""INSERT INTO faces (photo_id, {_PLACE}, sharpness, pose, quality)
+            VALUES (?, {", ".join("?" * 14)}) RETURNING id""",
+        (photo_id, *_columns(face)),
+    )
+    _save_looks(library, face_id, face)
+    return int(face_id)
+
+
+def _carry_over(library: Library, photo_id: int, face: ScannedFace, face_id: int, moved: GreenBox) -> int:
+    [(held_by, *start)] = library.rows(f"SELECT photo_id, {_START} FROM faces WHERE id = ?", (face_id,))
+    if held_by != photo_id:
+        # One of several copies was edited, and the others keep the original face.
+        original, face_id = face_id, add_face(library, photo_id, face)
+        for table, columns in _COPIED_WITH_A_FACE.items():
+            library.execute(
+                f"INSERT INTO {table} SELECT ?{columns} FROM {table} WHERE face_id = ?", (face_id, original)
+            )
+    else:
+        jpeg = library.value("SELECT jpeg FROM patches WHERE face_id = ?", (face_id,))
+        if jpeg != face.patch.jpeg or not np.allclose(start, face.start):
+            for table in ("alignments", "vectors"):
+                library.execute(f"DELETE FROM {table} WHERE face_id = ?", (face_id,))
+        library.execute(
+            f"""UPDATE faces SET retired = 0, present = 1,
+                ({_PLACE}, sharpness, pose, quality) = ({", ".join("?" * 14)}) WHERE id = ?""",
+            (*_columns(face), face_id),
+        )
+        _save_looks(library, face_id, face)
+    if not np.allclose(start, moved):
+        _move_hand_box(library, face_id, compose(moved.matrix, invert(GreenBox(*start).matrix)))
+    return face_id
+
+
+def _move_hand_box(library: Library, face_id: int, move: np.ndarray) -> None:
+    for row in library.rows(f"SELECT {_GREEN} FROM hand_boxes WHERE face_id = ?", (face_id,)):
+        box = GreenBox.from_matrix(compose(move, GreenBox(*row).matrix))
+        library.execute(
+            f"UPDATE hand_boxes SET ({_GREEN}) = (?, ?, ?, ?) WHERE face_id = ?",
+            (*(round(number, 6) for number in box), face_id),
+        )
+
+
+def _columns(face: ScannedFace) -> tuple[object, ...]:
+    landmarks = None if face.landmarks is None else face.landmarks.astype("<f8").tobytes()
+    return (str(face.origin), *face.box, *face.start, landmarks, face.confidence, *face.scores)
+
+
+def _save_looks(library: Library, face_id: int, face: ScannedFace) -> None:
+    library.execute(
+        "INSERT OR REPLACE INTO patches VALUES (?, ?, ?)",
+        (face_id, face.patch.to_photo.astype("<f8").tobytes(), face.patch.jpeg),
+    )
+    if face.vector:
+        model, vector = face.vector
+        library.execute(
+            "INSERT OR REPLACE INTO vectors (face_id, model, vector) VALUES (?, ?, ?)",
+            (face_id, model, vector.astype("<f2").tobytes()),
+        )

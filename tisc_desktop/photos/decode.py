@@ -1,0 +1,177 @@
+"""From a file to upright sRGB pixels. Every part of the app sees photos through this one decoder."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from tisc_desktop.photos import colour
+from tisc_desktop.photos.failures import UnreadablePhoto, explained
+from tisc_desktop.photos.formats import PILLOW_FORMATS, RAW_SUFFIXES
+from tisc_desktop.photos.pixel_budget import PixelBudget
+
+MAX_PIXELS = 256_000_000
+
+_BUDGET = PixelBudget(100_000_000)
+_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_ORIENTATION_OF_RAW_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
+
+
+@dataclass(frozen=True)
+class Header:
+    width: int  # Upright and at full size.
+    height: int
+    orientation: int  # EXIF's 1 to 8, of the stored image.
+    taken_at: str | None
+
+
+@dataclass(frozen=True)
+class Decoded(Header):
+    pixels: np.ndarray  # Upright sRGB, shape (rows, columns, 3), uint8, read-only.
+    to_photo: np.ndarray  # 2×3, from one of `pixels` to a pixel of the full-size photo.
+
+
+@dataclass(frozen=True)
+class _Source:
+    header: Header
+    pending_orientation: int  # What the format's own decoder leaves for us to apply.
+    shrink: Callable[[int], int]  # Offered a factor, it returns the part that it will apply while decoding.
+    load: Callable[[], Image.Image]
+
+
+def read_header(path: Path) -> Header:
+    with _opened(path) as source:
+        return source.header
+
+
+def decode(path: Path, *, longest_side: int | None = None) -> Decoded:
+    """With `longest_side`, the photo is reduced by a whole factor that leaves it at least that long."""
+    with _opened(Path(path)) as source:
+        header = source.header
+        wanted = max(1, max(header.width, header.height) // longest_side) if longest_side else 1
+        early = source.shrink(wanted)
+        late = wanted // early
+        with _BUDGET.reserve(header.width * header.height // early**2):
+            image = source.load()
+            profile = image.info.get("icc_profile")
+            image = colour.eight_bit(image)
+            image = colour.to_srgb(image.reduce(late) if late > 1 else image, profile)
+            if source.pending_orientation in _UPRIGHT:
+                image = image.transpose(_UPRIGHT[source.pending_orientation])
+            pixels = np.asarray(image)
+    to_photo = _to_photo(header, pixels, early * late, source.pending_orientation)
+    return Decoded(**vars(header), pixels=pixels, to_photo=to_photo)
+
+
+def _to_photo(header: Header, pixels: np.ndarray, factor: int, applied_orientation: int) -> np.ndarray:
+    # Reducing rounds the size up. A flip moves that overhang from the far edge to the near one.
+    left = pixels.shape[1] * factor - header.width if applied_orientation in (2, 3, 6, 7) else 0
+    top = pixels.shape[0] * factor - header.height if applied_orientation in (3, 4, 7, 8) else 0
+    centre = (factor - 1) / 2
+    return np.array([[factor, 0, centre - left], [0, factor, centre - top]], dtype=float)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[_Source]:
+    reader: Callable[[Path, BinaryIO], AbstractContextManager[_Source]]
+    reader = _raw_source if path.suffix.lower() in RAW_SUFFIXES else _pillow_source
+    with explained(path), path.open("rb") as file:
+        if not file.peek(1):
+            raise UnreadablePhoto(path, "The file is empty.")
+        with reader(path, file) as source:
+            width, height = source.header.width, source.header.height
+            if width * height > MAX_PIXELS:
+                limit = f"the limit of {MAX_PIXELS // 10**6} megapixels"
+                raise UnreadablePhoto(path, f"At {width:,} × {height:,} pixels it is over {limit}.")
+            yield source
+
+
+@cache
+def _prepare_pillow() -> None:
+    import pillow_heif
+
+    pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+    Image.init()
+    Image.MAX_IMAGE_PIXELS = None  # Pillow's own limit would refuse a 200-megapixel phone photo.
+
+
+@contextmanager
+def _pillow_source(path: Path, file: BinaryIO) -> Iterator[_Source]:
+    _prepare_pillow()
+    try:
+        image = Image.open(file, formats=PILLOW_FORMATS)
+    except UnidentifiedImageError:
+        raise UnreadablePhoto(path, "The file is not a picture, or its start is damaged.") from None
+
+    def shrink(wanted: int) -> int:
+        factor = max(power for power in (1, 2, 4, 8) if power <= min(wanted, *image.size))
+        size = (image.width // factor, image.height // factor)
+        return factor if image.format in ("JPEG", "MPO") and image.draft(None, size) else 1
+
+    def load() -> Image.Image:
+        image.load()
+        return image
+
+    with image:
+        orientation, taken_at = _exif_facts(image)
+        # These two readers turn the picture themselves, and already report its upright size.
+        pending = 1 if image.format in ("HEIF", "TIFF") else orientation
+        width, height = image.size[::-1] if pending > 4 else image.size
+        orientation = image.info.get("original_orientation") or orientation
+        yield _Source(Header(width, height, orientation, taken_at), pending, shrink, load)
+
+
+def _exif_facts(image: Image.Image) -> tuple[int, str | None]:
+    orientation, taken_at = 1, None
+    try:
+        # PNG's own `getexif` decodes the whole picture, in case the tags follow it.
+        exif = Image.Image.getexif(image) if image.format == "PNG" else image.getexif()
+        if exif.get(ExifTags.Base.Orientation) in _UPRIGHT:
+            orientation = int(exif[ExifTags.Base.Orientation])
+        moment = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
+        moment = moment or exif[ExifTags.Base.DateTime]
+        taken_at = datetime.fromisoformat(moment[:19].replace(":", "-", 2)).isoformat(" ")
+    except Exception:  # Missing or damaged tags are no reason to refuse a good picture.
+        pass
+    return orientation, taken_at
+
+
+@contextmanager
+def _raw_source(path: Path, file: BinaryIO) -> Iterator[_Source]:
+    import rawpy
+
+    half_size = False
+
+    def shrink(wanted: int) -> int:
+        nonlocal half_size
+        # Only a sensor with a colour mosaic can be developed at half size.
+        half_size = wanted > 1 and raw.raw_type == rawpy.RawType.Flat and raw.num_colors > 1
+        return 2 if half_size else 1
+
+    def load() -> Image.Image:
+        pixels = raw.postprocess(use_camera_wb=True, half_size=half_size, user_flip=0)
+        return Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
+
+    with rawpy.RawPy() as raw:
+        try:
+            raw.open_buffer(file)
+        except rawpy.LibRawError:
+            raise UnreadablePhoto(path, "The RAW file is damaged, or its camera is not supported.") from None
+        sizes = raw.sizes
+        orientation = _ORIENTATION_OF_RAW_FLIP[sizes.flip & 7]
+        width, height = (sizes.height, sizes.width) if orientation > 4 else (sizes.width, sizes.height)
+        yield _Source(Header(width, height, orientation, None), orientation, shrink, load)
