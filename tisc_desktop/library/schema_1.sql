@@ -85,6 +85,11 @@ CREATE TABLE alignments (
     false_box INTEGER NOT NULL DEFAULT 0
 );
 
+-- A built-in vector describes the aligned face, so it goes when the face is aligned again.
+CREATE TRIGGER vectors_after_alignments_insert AFTER INSERT ON alignments BEGIN
+    DELETE FROM vectors WHERE face_id = NEW.face_id AND model GLOB 'gradients-*';
+END;
+
 -- Reference stacks, bases and graphs. They are made from faces, so erasing faces empties this table.
 CREATE TABLE engine_state (key TEXT PRIMARY KEY, value BLOB NOT NULL);
 
@@ -103,6 +108,13 @@ CREATE TABLE flags (
     face_id INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE,
     group_id INTEGER NOT NULL REFERENCES groups
 );
+
+-- Faces that a run took out of a group with rejections. The rejected faces stay apart from them too.
+CREATE TABLE former_members (
+    face_id INTEGER NOT NULL REFERENCES faces ON DELETE CASCADE,
+    group_id INTEGER NOT NULL REFERENCES groups,
+    PRIMARY KEY (face_id, group_id)
+) WITHOUT ROWID;
 
 -- What the user decided --------------------------------------------------------------------------
 
