@@ -60,8 +60,11 @@ class Search:
         self._turns = 0
         self._step = max(self._side / self._plan.main_side, picture.step)
 
-    def whole_photo(self) -> list[Detection]:
-        self._sweep_upright()
+    def whole_photo(self, *, main_only: bool = False) -> list[Detection]:
+        self._sweep_close_up()
+        if main_only and any(self._is_portrait(face) for face in self._sure()):
+            return self._faces()
+        self._sweep_main()
         if not self._sure():
             for turns in (1, 3, 2):
                 self._sweep(self._plan.turned_side, turns * 90)
@@ -69,7 +72,8 @@ class Search:
                     break
         if turns := self._commonest_turns():
             self._turns = turns
-            self._sweep_upright()
+            self._sweep_close_up()
+            self._sweep_main()
         for tilt in self._plan.tilts:
             self._sweep(self._plan.turned_side, self._turns * 90 + tilt)
         return self._faces()
@@ -95,17 +99,24 @@ class Search:
         self._inspect(view, close_up=False)
         return self._faces()
 
-    def _sweep_upright(self) -> None:
+    def _is_portrait(self, face: Detection) -> bool:
+        """No face that only a finer sweep would see could be the main one instead."""
+        central = math.dist(face.box.centre, self._bounds.centre) < 0.15 * self._side
+        return central and face.start.size > 0.3 * self._side and quarter_turns(face.start.angle) == 0
+
+    def _sweep_close_up(self) -> None:
         # The margin lets a detector see a face that fills the frame.
         margin = 0.2 * min(self._bounds.width, self._bounds.height)
         x, y, width, height = self._bounds
         framed = Box(x - margin, y - margin, width + 2 * margin, height + 2 * margin)
         step = math.sqrt(framed.width * framed.height) / self._plan.close_up_side
         self._inspect(_resampled(self._picture, framed, step, self._turns * 90), close_up=True)
+
+    def _sweep_main(self) -> None:
         self._inspect(self._picture.cut(self._bounds, self._step).turned(self._turns), close_up=False)
 
     def _sweep(self, side: int, degrees: float) -> None:
-        step = max(self._side / side, self._picture.step * 1.5)
+        step = max(self._side / side, self._picture.step * 2.5)
         self._inspect(_resampled(self._picture, self._bounds, step, degrees), close_up=False)
 
     def _inspect(self, view: Picture, *, close_up: bool) -> None:

@@ -28,8 +28,8 @@ class ViolaJones(Detector):
         turned_side=320,
         tilts=(-30, 30),
         smallest_face=24,
-        accepted=0.35,
-        sure=0.65,
+        accepted=0.3,
+        sure=0.55,
     )
 
     def __init__(self) -> None:
@@ -39,8 +39,7 @@ class ViolaJones(Detector):
         return picture.grey()
 
     def sweep(self, pixels: np.ndarray, *, close_up: bool) -> list[Detection]:
-        smallest = max(min(pixels.shape) // 3, _WINDOW) if close_up else _WINDOW
-        hits = self._hits(pixels, 1.1 if close_up else 1.2, smallest, max(pixels.shape)).tolist()
+        hits = self._hits(pixels, 1.1 if close_up else 1.2, _WINDOW, max(pixels.shape)).tolist()
         # Doubled, since grouping drops a lone hit, and inspection is the better judge of it.
         boxes, counts = cv2.groupRectangles(hits * 2, 1, 0.2)
         ranked = sorted(zip(np.ravel(counts).tolist(), np.reshape(boxes, (-1, 4)).tolist(), strict=True))

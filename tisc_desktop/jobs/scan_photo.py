@@ -141,7 +141,7 @@ def _detect(
     checkpoint: Callable[[], None],
 ) -> tuple[list[Detection], Picture]:
     search = Search(models.detector, picture, checkpoint)
-    detections = search.whole_photo()
+    detections = search.whole_photo(main_only=mode == FacesMode.MAIN)
     small = any(one.start.size < _ENOUGH_FACE_PIXELS * picture.step for one in detections)
     if small and max(size) // _SHARP_SIDE < picture.step > 1:
         decoded = decode(path, longest_side=_SHARP_SIDE)
