@@ -65,6 +65,10 @@ class ExportOptions:
         """The width and height of an exported image."""
         return self.size or PRESET_SIZES[self.preset]
 
+    @property
+    def suffix(self) -> str:
+        return ".png" if self.format == "png" else ".jpg"
+
 
 def _one_of(what: str, value: str, allowed: tuple[str, ...]) -> None:
     if value not in allowed:

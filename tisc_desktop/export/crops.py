@@ -1,0 +1,106 @@
+"""Resample a turned square of a picture, without aliasing."""
+
+import math
+
+import cv2
+import numpy as np
+
+from tisc_desktop.export.options import ExportOptions
+from tisc_desktop.geometry import FACE_CORNERS, apply, compose, invert
+
+_LOBES = 3
+# A Lanczos kernel grows with the reduction. Beyond this, averaging whole blocks does the first part of its work.
+_LEAST_LANCZOS_REDUCTION = 3
+_BORDERS = {"tisc": cv2.BORDER_REPLICATE, "arcface": cv2.BORDER_CONSTANT, "ffhq": cv2.BORDER_REFLECT_101}
+_PADDING_BLUR = 0.02  # As shares of the image's side.
+_PADDING_FADE = 0.03
+_JPEG_SETTINGS = (
+    cv2.IMWRITE_JPEG_QUALITY,
+    95,
+    cv2.IMWRITE_JPEG_SAMPLING_FACTOR,
+    cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444,
+)
+
+
+def render(pixels: np.ndarray, to_picture: np.ndarray, options: ExportOptions) -> np.ndarray:
+    """The exported image, RGB or grey. `to_picture` is a similarity from its pixels to `pixels`."""
+    image = resample(pixels, to_picture, options.side, _BORDERS[options.preset])
+    corners = apply(to_picture, _corners(options.side))
+    if (
+        options.preset != "arcface"
+        and ((corners < -0.5) | (corners > np.array(pixels.shape[1::-1]) - 0.5)).any()
+    ):
+        image = _blurred_outside(image, to_picture, pixels.shape[1], pixels.shape[0])
+    return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if options.grey else image
+
+
+def encode(image: np.ndarray, options: ExportOptions) -> bytes:
+    """A file of pixels alone: OpenCV writes no metadata."""
+    stored = image if options.grey else cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(options.suffix, stored, _JPEG_SETTINGS if options.format == "jpeg" else ())[
+        1
+    ].tobytes()
+
+
+def resample(pixels: np.ndarray, to_picture: np.ndarray, side: int, border: int) -> np.ndarray:
+    reduction = _scale(to_picture)
+    first, last = _needed(pixels, apply(to_picture, _corners(side)), (_LOBES + 2) * max(reduction, 1))
+    part = pixels[first[1] : last[1], first[0] : last[0]]
+    block = max(1, min(int(reduction // _LEAST_LANCZOS_REDUCTION), *part.shape[:2]))
+    if block > 1:
+        part = cv2.resize(part, None, fx=1 / block, fy=1 / block, interpolation=cv2.INTER_AREA)
+    if reduction / block > 1.05:
+        kernel = _lanczos(reduction / block)
+        part = cv2.sepFilter2D(part, -1, kernel, kernel, borderType=cv2.BORDER_REFLECT)
+    part_to_picture = np.column_stack([block * np.eye(2), first + (block - 1) / 2])
+    to_part = compose(invert(part_to_picture), to_picture)
+    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(part, to_part, (side, side), flags=flags, borderMode=border)
+
+
+def padding_share(to_photo: np.ndarray, side: int, width: int, height: int) -> float:
+    """How much of the image's area lies outside the photo."""
+    photo = FACE_CORNERS * (width, height) + ((width - 1) / 2, (height - 1) / 2)
+    frame = apply(to_photo, _corners(side))
+    if ((frame >= photo[0]) & (frame <= photo[2])).all():
+        return 0.0
+    inside = cv2.intersectConvexConvex(frame.astype(np.float32), photo.astype(np.float32))[0]
+    return min(1.0, max(0.0, 1 - inside / (side * _scale(to_photo)) ** 2))
+
+
+def _scale(similarity: np.ndarray) -> float:
+    return math.hypot(similarity[0, 0], similarity[1, 0])
+
+
+def _corners(side: int) -> np.ndarray:
+    return FACE_CORNERS * side + (side - 1) / 2
+
+
+def _needed(pixels: np.ndarray, corners: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:
+    """The first pixel under the frame or its reflection in the picture's edges, and the one past the last."""
+    size = np.array(pixels.shape[1::-1])
+    low, high = corners.min(axis=0) - reach, corners.max(axis=0) + reach
+    first = np.clip(np.floor(np.minimum(low, 2 * (size - 1) - high)), 0, size - 1)
+    last = np.clip(np.ceil(np.maximum(high, -low)) + 1, first + 1, size)
+    return first.astype(int), last.astype(int)
+
+
+def _lanczos(reduction: float) -> np.ndarray:
+    reach = int(_LOBES * reduction)
+    places = np.arange(-reach, reach + 1) / reduction
+    kernel = np.sinc(places) * np.sinc(places / _LOBES)
+    return (kernel / kernel.sum()).astype(np.float32)
+
+
+def _blurred_outside(image: np.ndarray, to_picture: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Soften the padding, so that it doesn't pass for detail. Pixels inside the picture stay as they are."""
+    side = len(image)
+    steps = np.arange(side, dtype=np.float32)
+    beyond = np.zeros((side, side), np.float32)
+    for (across, down, offset), size in zip(to_picture.tolist(), (width, height), strict=True):
+        from_centre = across * steps + (down * steps + offset - (size - 1) / 2)[:, None]
+        np.maximum(beyond, np.abs(from_centre) - size / 2, out=beyond)
+    weight = np.minimum(beyond / (_scale(to_picture) * _PADDING_FADE * side), 1)
+    # Two box blurs are close to a Gaussian, at a cost that doesn't grow with its width.
+    box = (int(2.5 * _PADDING_BLUR * side) | 1,) * 2
+    return cv2.blendLinear(cv2.blur(cv2.blur(image, box), box), image, weight, 1 - weight)

@@ -1,0 +1,55 @@
+"""Folder and file names that are safe and distinct on every system."""
+
+import itertools
+import re
+import unicodedata
+from collections.abc import Iterable
+
+import pathvalidate
+
+from tisc_desktop.records import Group
+
+MANIFEST = "metadata.jsonl"
+SETTINGS = "export-settings.json"
+UNGROUPED = "Ungrouped"
+# Every path that an export can hold, but for its marker.
+OUR_PATH = re.compile(
+    r"(?:(?:train|validation|test)/)?"
+    r"(?:[^./\\:\0][^/\\:\0]*/face_(?P<face>\d{6,18})\.(?:png|jpg)|metadata\.jsonl|export-settings\.json)"
+)
+
+_LONGEST_BYTES = 100
+# `datasets` takes a folder with one of these lower-case words for a split.
+_SPLIT_WORD = re.compile(
+    r"(?<![^-._ 0-9])(?:train|training|validation|valid|dev|val|test|testing|eval|evaluation)(?![^-._ 0-9])"
+)
+# It also reads these as hidden folders, as patterns, or as the way into an archive.
+_MISREAD = re.compile(r"^(?:[. ]|__)[._ ]*|[\[\]]|\.(?=eval$)")
+
+
+def image_name(face_id: int, suffix: str) -> str:
+    return f"face_{face_id:06d}{suffix}"
+
+
+def folded(name: str) -> str:
+    """Equal for names that Windows or macOS take for one."""
+    return unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", name).upper().casefold())
+
+
+def folder_names(groups: Iterable[Group]) -> dict[int | None, str]:
+    """A folder for each group, and under None one for the ungrouped faces."""
+    names: dict[int | None, str] = {None: UNGROUPED}
+    taken = {folded(name) for name in (UNGROUPED, MANIFEST, SETTINGS)}
+    # A name that needs no change has first claim to its folder, and then the oldest group.
+    for group in sorted(groups, key=lambda group: (_safe(group.label) != group.label, group.id)):
+        base = _safe(group.label)
+        choices = itertools.chain([base], (f"{base} ({number})" for number in itertools.count(2)))
+        names[group.id] = next(name for name in choices if folded(name) not in taken)
+        taken.add(folded(names[group.id]))
+    return names
+
+
+def _safe(label: str) -> str:
+    name = _MISREAD.sub("_", label).encode()[:_LONGEST_BYTES].decode(errors="ignore").rstrip(". ")
+    name = pathvalidate.sanitize_filename(name, replacement_text="_", platform="universal")
+    return _SPLIT_WORD.sub(lambda word: word[0].capitalize(), _MISREAD.sub("_", name)) or "_"

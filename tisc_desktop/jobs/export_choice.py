@@ -1,0 +1,117 @@
+"""Choose the faces of an export from a library."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tisc_desktop.errors import UserError
+from tisc_desktop.export import duplicates, filters, splits
+from tisc_desktop.export.options import SPLITS, ExportOptions
+from tisc_desktop.faces.patches import open_patch
+from tisc_desktop.library import queries, search
+from tisc_desktop.library.database import Library
+from tisc_desktop.progress import Progress, Step
+from tisc_desktop.records import Face, Group, Photo
+from tisc_desktop.wording import counted
+
+NO_LANDMARKS = "Aligning by landmarks needs faces found with the models: the built-in detector and whole images give none."
+_BATCH = 2000
+_PATCH_BATCH = 200
+
+
+class NothingToExport(UserError):
+    pass
+
+
+@dataclass
+class Choice:
+    faces: list[Face]
+    groups: list[Group]
+    photos: dict[int, Photo]
+    splits: dict[int, str] = field(default_factory=dict)  # By face id; empty without splits.
+    notes: list[str] = field(default_factory=list)
+
+    def keep(self, faces: list[Face], reason: str) -> None:
+        """Go on with these faces, and tell the user why the others were left out."""
+        if not faces:
+            raise NothingToExport(f"Nothing was exported: every face was left out {reason}.")
+        if len(faces) < len(self.faces):
+            self.notes.append(f"Left out {counted(len(self.faces) - len(faces), 'face')} {reason}.")
+        self.faces = faces
+
+
+def choose(library: Library, options: ExportOptions, progress: Progress) -> Choice:
+    with library.snapshot():
+        ids = search.face_ids(library, search.Selection(states=search.IN_USE + search.SET_ASIDE))
+        everyone: list[Face] = []
+        photos: dict[int, Photo] = {}
+        for first in range(0, len(ids), _BATCH):
+            progress(Step("Choosing faces", first, len(ids)))
+            batch = queries.faces(library, ids[first : first + _BATCH])
+            photos |= queries.photos(library, {face.photo_id for face in batch})
+            everyone += [face for face in batch if face.photo_id in photos]
+        groups = queries.groups(library)
+    in_use = [face for face in everyone if face.state in search.IN_USE]
+    choice = Choice(filters.included(in_use, groups, options), groups, photos)
+    if not choice.faces:
+        raise NothingToExport(_why_none(in_use, groups, options))
+    if options.align == "landmarks":
+        with_landmarks = [face for face in choice.faces if face.landmarks is not None]
+        if not with_landmarks:
+            raise UserError(NO_LANDMARKS)
+        choice.keep(with_landmarks, "for lack of landmarks")
+    choice.keep(filters.good_enough(choice.faces, options), "as too small, blurred or badly aligned")
+    if options.split or options.drop_near_duplicates:
+        # A split looks at every face, so that no decision or filter moves a photo to another.
+        originals = _originals(library, everyone if options.split else choice.faces, progress)
+        if options.split:
+            hashes = {photo.id: photo.content_hash for photo in photos.values()}
+            choice.splits = splits.assign(everyone, hashes, originals, options)
+            placed = [face for face in choice.faces if face.id in choice.splits]
+            choice.keep(placed, "to keep near-duplicates out of different splits")
+        if options.drop_near_duplicates:
+            choice.keep(filters.without_near_duplicates(choice.faces, originals), "as near-duplicates")
+    choice.keep(filters.capped(choice.faces, options), "by the limits on faces per person")
+    if options.split:
+        _drop_nameless_splits(choice)
+        used = {choice.splits[face.id] for face in choice.faces}
+        for split, share in zip(SPLITS, options.split, strict=True):
+            if share and split not in used:
+                choice.notes.append(f"No face fell to the {split} split; another seed may fill it.")
+    return choice
+
+
+def _why_none(faces: list[Face], groups: list[Group], options: ExportOptions) -> str:
+    if not faces:
+        cause = "no faces were found"
+    elif options.include == "named" and not any(group.named for group in groups):
+        cause = "nobody has been named yet"
+    elif options.include == "grouped" and not groups:
+        cause = "no face is in a group; include all faces to export the ungrouped ones"
+    elif options.confirmed_only:
+        cause = "none of the chosen faces is confirmed"
+    else:
+        cause = "nobody was chosen"
+    return f"Nothing was exported: {cause}."
+
+
+def _drop_nameless_splits(choice: Choice) -> None:
+    """`datasets` refuses a split in which `person` is always null beside one in which it isn't."""
+    peopled = {choice.splits[face.id] for face in choice.faces if face.group_id is not None}
+    if peopled:
+        kept = [face for face in choice.faces if choice.splits[face.id] in peopled]
+        choice.keep(kept, "from a split with only ungrouped faces, which data loaders refuse")
+
+
+def _originals(library: Library, faces: list[Face], progress: Progress) -> dict[int, list[int]]:
+    miniatures = np.zeros((len(faces), duplicates.SIDE, duplicates.SIDE), np.uint8)
+    for first in range(0, len(faces), _PATCH_BATCH):
+        progress(Step("Reading faces", first, len(faces)))
+        batch = faces[first : first + _PATCH_BATCH]
+        patches = queries.patches(library, [face.id for face in batch])
+        for row, face in enumerate(batch, start=first):
+            if face.id in patches:
+                picture = open_patch(patches[face.id])
+                # The start, unlike the green box, is the same after every run and every correction.
+                miniatures[row] = duplicates.miniature(picture.pixels, picture.to_photo, face.start)
+    return duplicates.originals([face.id for face in faces], miniatures, progress)

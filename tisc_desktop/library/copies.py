@@ -1,0 +1,26 @@
+"""Every file that holds a photo."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from tisc_desktop.library.database import Library, id_list
+
+
+class Copy(NamedTuple):
+    path: Path
+    companion: bool  # A RAW file beside the photo's JPEG.
+
+
+def of_photos(library: Library, photo_ids: Iterable[int]) -> dict[int, list[Copy]]:
+    """Files in folders that are online come first."""
+    found = defaultdict(list)
+    for photo_id, folder, below, companion in library.rows(
+        """SELECT photo_id, folders.path, files.path, companion FROM files JOIN folders ON folders.id = folder_id
+           WHERE NOT missing AND photo_id IN (SELECT value FROM json_each(?)) ORDER BY offline, files.id""",
+        (id_list(photo_ids),),
+    ):
+        found[photo_id].append(Copy(Path(os.fsdecode(folder), os.fsdecode(below)), bool(companion)))
+    return dict(found)
