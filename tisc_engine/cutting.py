@@ -1,0 +1,85 @@
+"""Normalized Cuts into a given number of clusters, under constraints."""
+
+import numpy as np
+from scipy import sparse
+
+from tisc_engine.constraints import Barriers, Constraints
+from tisc_engine.neighbours import Graph, members_of
+from tisc_engine.spectral import Affinity, normalized_cuts
+
+_ALTERNATIVES = 5
+
+
+def graph_affinity(graph: Graph, least: float) -> sparse.csr_array:
+    count, k = graph.indices.shape
+    weights = np.maximum(graph.cosines - least, 0) ** 2 * (graph.indices >= 0)
+    found = sparse.csr_array(
+        (weights.ravel(), graph.indices.clip(0).ravel(), np.arange(count + 1) * k), shape=(count, count)
+    )
+    return (found + found.T) / 2
+
+
+def cut(affinity: Affinity, count: int | None, constraints: Constraints, seed: int = 0) -> np.ndarray:
+    """A label for each item, or -1 if no cluster may have it. An owner's cluster has its number.
+
+    The owners count among the clusters, so `count` is at least their number, and at most that plus the free items.
+    """
+    owners, owner_count = constraints.owners, constraints.owner_count
+    free = np.flatnonzero(owners < 0)
+    if not len(free):
+        return owners
+    # Each owner is one node, so that no cut divides it.
+    nodes = owners.copy()
+    nodes[free] = owner_count + np.arange(len(free))
+    together = _membership(nodes, owner_count + len(free))
+    parts = normalized_cuts(together.T @ affinity @ together if owner_count else affinity, count, seed)
+    claimed = np.isin(parts, parts[:owner_count])
+    unclaimed = sorted(members_of(np.where(claimed, -1, parts)[nodes]), key=len, reverse=True)
+    wanted = len(unclaimed) if count is None else count - owner_count
+    choices = owners.copy()
+    for label, members in enumerate(unclaimed[:wanted], owner_count):
+        choices[members] = label
+    for owner in np.flatnonzero(np.bincount(parts[:owner_count])[parts[:owner_count]] == 1):
+        choices[parts[nodes] == parts[owner]] = owner
+    return _place(affinity, choices, owner_count + wanted, constraints)
+
+
+def _membership(labels: np.ndarray, count: int) -> sparse.csr_array:
+    items = np.flatnonzero(labels >= 0)
+    return sparse.csr_array(
+        (np.ones(len(items), np.float32), (items, labels[items])), shape=(len(labels), count)
+    )
+
+
+def _place(affinity: Affinity, choices: np.ndarray, count: int, constraints: Constraints) -> np.ndarray:
+    """Give each item its choice, the surest first, or else the cluster that pulls it hardest and may have it."""
+    pulls = sparse.csr_array(affinity @ _membership(choices, count))
+    barriers, labels = Barriers(constraints), constraints.owners.copy()
+    heads = {owner: item for item, owner in enumerate(barriers.owners) if owner >= 0}
+
+    def joins(item: int, label: int) -> bool:
+        head = heads.setdefault(label, item)
+        if head != item:
+            if not barriers.allow(head, item):
+                return False
+            barriers.join(head, item)
+        labels[item] = label
+        return True
+
+    sureness = pulls.multiply(_membership(choices, count)).sum(axis=1)
+    order = np.argsort(-sureness, kind="stable")
+    order = order[labels[order] < 0]
+    left = [item for item in order.tolist() if choices[item] < 0 or not joins(item, int(choices[item]))]
+    # Identical items can leave the cut with fewer clusters than were asked for.
+    sizes = np.bincount(labels[labels >= 0], minlength=count)
+    donors = (item for item in order[::-1].tolist() if labels[item] < 0 or sizes[labels[item]] > 1)
+    for label in np.flatnonzero(sizes == 0).tolist():
+        item = next(donors)
+        sizes[labels[item]] -= labels[item] >= 0
+        labels[item], sizes[label] = label, 1
+    for item in left:
+        row = slice(pulls.indptr[item], pulls.indptr[item + 1])
+        for label in pulls.indices[row][np.argsort(-pulls.data[row])[:_ALTERNATIVES]].tolist():
+            if labels[item] >= 0 or (label in heads and joins(item, label)):
+                break
+    return labels

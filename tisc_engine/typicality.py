@@ -1,0 +1,71 @@
+"""How well items fit their cluster, and how a mixed cluster divides."""
+
+import numpy as np
+from scipy.cluster import hierarchy
+from scipy.spatial import distance
+
+from tisc_engine.constraints import Constraints
+from tisc_engine.merging import Thresholds
+from tisc_engine.neighbours import Callback, Graph, members_of, nearest, unit, unwatched
+
+_WITNESSES = 4
+_LARGEST_BISECTED = 1500
+_REFINEMENTS = 3
+_DOUBT = 0.65  # Of the threshold for joining.
+
+
+def support(vectors: np.ndarray, chosen: np.ndarray, callback: Callback = unwatched) -> np.ndarray:
+    """For the chosen among two or more vectors, the mean cosine to the nearest few of the others."""
+    k = min(_WITNESSES, len(vectors) // 2)
+    # The nearest of all is the vector itself.
+    return nearest(vectors[chosen], vectors, k + 1, callback).cosines[:, 1:].mean(axis=1)
+
+
+def misfits(
+    vectors: np.ndarray,
+    graph: Graph,
+    constraints: Constraints,
+    thresholds: Thresholds,
+    callback: Callback = unwatched,
+) -> np.ndarray:
+    """Which owned items resemble nothing else of their owner's, or far more of another's."""
+    owners = constraints.owners
+    items, others = graph.edges(thresholds.join)
+    owned = (owners[items] >= 0) & (owners[others] >= 0)
+    items, others = items[owned], others[owned]
+    agree = owners[items] == owners[others]
+    friends, rivals = (np.bincount(items[side], minlength=len(owners)) for side in (agree, ~agree))
+    found = rivals > 3 * friends + 1
+    for members in members_of(owners):
+        callback(0)
+        unsure = np.flatnonzero(friends[members] < _WITNESSES)
+        if len(members) > 1 and len(unsure):
+            found[members[unsure]] |= support(vectors[members], unsure, callback) < _DOUBT * thresholds.join
+    return found
+
+
+def typicality(vectors: np.ndarray) -> np.ndarray:
+    """Half from each vector's nearest few, so that an owner with two looks has typical items in both."""
+    if len(vectors) < 2:
+        return np.ones(len(vectors))
+    return (support(vectors, np.arange(len(vectors))) + vectors @ unit(vectors.sum(axis=0))) / 2
+
+
+def bisect(vectors: np.ndarray) -> np.ndarray:
+    """Which of two or more vectors form the smaller of the two parts that are least alike.
+
+    Ward’s linkage on a sample proposes the parts, and a few steps of 2-means settle them.
+    """
+    sample = np.linspace(0, len(vectors) - 1, min(len(vectors), _LARGEST_BISECTED)).astype(int)
+    some = vectors[sample]
+    tree = hierarchy.ward(distance.squareform(np.sqrt(np.maximum(2 - 2 * some @ some.T, 0)), checks=False))
+    second = np.zeros(len(some), bool)
+    second[hierarchy.to_tree(tree).right.pre_order()] = True
+    for _ in range(_REFINEMENTS):
+        centres = np.array([some[~second].mean(axis=0), some[second].mean(axis=0)])
+        nearer = (vectors @ centres.T - np.vecdot(centres, centres) / 2).argmax(axis=1).astype(bool)
+        if nearer.all() or not nearer.any():
+            nearer = np.isin(np.arange(len(vectors)), sample[second])
+            break
+        some, second, sample = vectors, nearer, np.arange(len(vectors))
+    return nearer if 2 * nearer.sum() <= len(nearer) else ~nearer
