@@ -130,6 +130,19 @@ def ignore(library: Library, face_ids: Sequence[int]) -> None:
         _assign(library, face_ids, None, FaceState.IGNORED)
 
 
+def ignore_groups(library: Library, group_ids: Sequence[int]) -> None:
+    with library.transaction():
+        what = (
+            f"“{queries.label(library, group_ids[0])}”" if len(group_ids) == 1 else f"{len(group_ids)} groups"
+        )
+        with history.record(library, f"Ignore {what}"):
+            face_ids = library.column(
+                "SELECT face_id FROM members WHERE group_id IN (SELECT value FROM json_each(?))",
+                (id_list(group_ids),),
+            )
+            _assign(library, face_ids, None, FaceState.IGNORED)
+
+
 def mark_not_a_face(library: Library, face_ids: Sequence[int]) -> None:
     with history.record(library, f"Mark {counted(len(face_ids), 'box', 'boxes')} as not a face"):
         _assign(library, face_ids, None, FaceState.NOT_A_FACE)
@@ -169,9 +182,9 @@ def set_green_box(library: Library, face_id: int, box: GreenBox) -> None:
         )
 
 
-def reset_green_box(library: Library, face_id: int) -> None:
-    with history.record(library, "Reset a green box"):
-        library.execute("DELETE FROM hand_boxes WHERE face_id = ?", (face_id,))
+def reset_green_boxes(library: Library, face_ids: Sequence[int]) -> None:
+    with history.record(library, f"Reset {counted(len(face_ids), 'green box', 'green boxes')}"):
+        library.execute(f"DELETE FROM hand_boxes WHERE face_id {_AMONG}", {"faces": id_list(face_ids)})
 
 
 def add_drawn_face(library: Library, face_id: int) -> None:
@@ -283,7 +296,8 @@ def _absorb(library: Library, source: int, target: int) -> None:
         "DELETE FROM names WHERE group_id = :source",
         "UPDATE assignments SET group_id = :target, imported = 0 WHERE group_id = :source",
         """INSERT INTO rejections SELECT face_id, :target FROM rejections WHERE group_id = :source
-           AND face_id NOT IN (SELECT face_id FROM members WHERE group_id = :target) ON CONFLICT DO NOTHING""",
+           AND face_id NOT IN (SELECT face_id FROM members WHERE group_id = :target)
+           ON CONFLICT DO NOTHING""",
         """DELETE FROM rejections WHERE group_id = :target
            AND face_id IN (SELECT face_id FROM assignments WHERE group_id = :target)""",
         "DELETE FROM merges WHERE group_id IN (:source, :target)",

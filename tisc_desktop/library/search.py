@@ -81,7 +81,7 @@ def face_ids_in_photo(library: Library, photo_id: int) -> list[int]:
 def photo_ids_of(library: Library, faces: list[int]) -> list[int]:
     """The photo of each face that still exists, in their order, each once."""
     found = library.column(
-        "SELECT photo_id FROM json_each(?) AS wanted JOIN faces ON faces.id = wanted.value ORDER BY wanted.key",
+        "SELECT photo_id FROM json_each(?) AS wanted JOIN faces ON faces.id = value ORDER BY key",
         (id_list(faces),),
     )
     return list(dict.fromkeys(found))

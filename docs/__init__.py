@@ -1,0 +1,1 @@
+"""The manual, shipped as `tisc_desktop.docs` so that Help works offline."""

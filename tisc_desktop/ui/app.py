@@ -1,0 +1,81 @@
+"""`tisc-desktop`: start the window."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtWidgets import QApplication
+
+from tisc_desktop import __version__
+from tisc_desktop.ui import crashes
+from tisc_desktop.ui.window import Window
+
+
+class _Application(QApplication):
+    window: Window | None = None
+
+    def event(self, event: QEvent) -> bool:
+        # macOS hands over a double-clicked library this way, not as an argument.
+        if isinstance(event, QFileOpenEvent) and self.window is not None and event.file() not in sys.argv:
+            self.window.take([Path(event.file())])
+        return super().event(event)
+
+
+def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="tisc-desktop", description="Find, align and group faces in photos."
+    )
+    parser.add_argument(
+        "paths", nargs="*", type=Path, metavar="FOLDER", help="folders to add, or a library to open"
+    )
+    parser.add_argument(
+        "--library", type=Path, metavar="FILE", help="the library; it is made if it isn't there"
+    )
+    parser.add_argument("--models", metavar="auto|none|DIR", help="what finds and recognises faces")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    return parser.parse_args(arguments)
+
+
+def begin(window: Window, options: argparse.Namespace) -> None:
+    paths: list[Path] = [path.absolute() for path in options.paths]
+    given = next((path for path in paths if path.is_file() and path.suffix.lower() == ".tisc"), None)
+    library = options.library or given
+    then = partial(window.take, [path for path in paths if path != library])
+    if library is None:
+        window.libraries.open_own(then, options.models)
+    else:
+        window.libraries.open(library, create=True, then=then, models_choice=options.models)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # A windowed program has no standard streams, and some libraries write to them regardless.
+    for stream in ("stdout", "stderr"):
+        if getattr(sys, stream) is None:
+            setattr(sys, stream, Path(os.devnull).open("w"))  # noqa: SIM115
+    options = parse(arguments)
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & os.environ.keys():
+        print("tisc-desktop: there is no display. Use the `tisc` command instead.", file=sys.stderr)
+        return 1
+    crashes.start_log()
+    # Painting gives up the interpreter lock hundreds of times, and must win it back from a busy job each time.
+    sys.setswitchinterval(0.0005)
+    application = _Application(sys.argv[:1])
+    application.setApplicationName("TISC Desktop")
+    application.setDesktopFileName("tisc-desktop")
+    window = application.window = Window()
+    window.reporter.catch_everything()
+    for interruption in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(interruption, lambda *_: QTimer.singleShot(0, window.close))
+    window.show()
+    QTimer.singleShot(0, partial(begin, window, options))
+    return application.exec()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

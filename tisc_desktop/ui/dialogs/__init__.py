@@ -1,0 +1,1 @@
+"""Dialogs. None of them blocks: each reports through a callback or a signal."""

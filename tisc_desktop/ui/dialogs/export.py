@@ -1,0 +1,287 @@
+"""The export dialog: where to, who, how framed, with a preview."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QFileDialog,
+    QFormLayout,
+    QLabel,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QSpinBox,
+    QTabWidget,
+    QWidget,
+)
+
+from tisc_desktop.errors import UserError
+from tisc_desktop.export.options import MARGIN_RANGE, PRESET_SIZES, SIZE_RANGE, ExportOptions
+from tisc_desktop.library.database import Library
+from tisc_desktop.ui import rendering, widgets
+from tisc_desktop.ui.desk import Desk
+from tisc_desktop.ui.dialogs.dialog import Dialog, form
+from tisc_desktop.wording import counted
+
+if TYPE_CHECKING:
+    from tisc_desktop.jobs.export import Preview
+
+_PREVIEWS = 7
+_PREVIEW_SIDE = 100
+_CHOSEN = "chosen"
+
+
+def _preview(library: Library, options: ExportOptions) -> "Preview":
+    from tisc_desktop.jobs.export import preview
+
+    return preview(library, options, _PREVIEWS)
+
+
+class ExportDialog(Dialog):
+    def __init__(
+        self, parent: QWidget, desk: Desk, chosen: list[int], then: Callable[[Path, ExportOptions], object]
+    ) -> None:
+        super().__init__(parent, "Export Faces", "Export")
+        self._desk, self._then = desk, then
+        self._closed = False
+        self.folder = QLineEdit(desk.text("export_folder", str(Path.home() / "Aligned faces")))
+        self.folder.setAccessibleName("Export folder")
+        self.pictures = [QLabel(alignment=Qt.AlignmentFlag.AlignCenter) for _ in range(_PREVIEWS)]
+        for picture in self.pictures:
+            picture.setFixedSize(_PREVIEW_SIDE, _PREVIEW_SIDE)
+        self.outcome = widgets.label(wrap=True)
+        who = self._who(chosen)
+        tabs = QTabWidget(documentMode=True)
+        for title, layout in (
+            ("Picture", self._picture()),
+            ("Filters", self._filters()),
+            ("Data Set", self._data_set()),
+        ):
+            layout.setContentsMargins(2, 12, 2, 0)
+            tabs.addTab(widgets.panel(layout), title)
+        self._settle = QTimer(self, singleShot=True, interval=120)
+        self._settle.timeout.connect(self._ask_for_preview)
+        self.present(
+            widgets.row(widgets.label("Folder"), self.folder, widgets.button("Choose…", self._browse)),
+            widgets.row(who, tabs, spacing=20),
+            widgets.panel(widgets.row(*self.pictures, widgets.STRETCH, spacing=4, margins=(8, 8)), "card"),
+            self.outcome,
+            width=790,
+        )
+        self._watch_fields()
+        self.folder.setFocus()
+        self.folder.selectAll()
+
+    def _who(self, chosen: list[int]) -> QWidget:
+        kinds = [
+            ("All people and groups", "grouped"),
+            ("Named people only", "named"),
+            ("Every face, ungrouped too", "all"),
+            ("Those ticked below", _CHOSEN),
+        ]
+        self.include = widgets.choice("Who to export", kinds, _CHOSEN if len(chosen) > 1 else "grouped")
+        self.people = QListWidget()
+        self.people.setUniformItemSizes(True)
+        self.people.setAccessibleName("People and groups to export")
+        self.people.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._groups = list(self._desk.session.summary.groups.values())
+        self.people.addItems([f"{group.label}  ({group.faces:,})" for group in self._groups])
+        self._tick(chosen)
+        self.confirmed_only = QCheckBox("Confirmed faces only")
+        self.people.itemChanged.connect(lambda: self.include.setCurrentIndex(self.include.findData(_CHOSEN)))
+        self.include.activated.connect(lambda: self._tick([]))
+        panel = widgets.panel(widgets.column(self.include, self.people, self.confirmed_only))
+        panel.setFixedWidth(280)
+        return panel
+
+    def _tick(self, chosen: list[int]) -> None:
+        kind = self.include.currentData()
+        self.people.blockSignals(True)
+        for at, group in enumerate(self._groups):
+            ticked = group.id in chosen if kind == _CHOSEN else group.named or kind != "named"
+            self._item(at).setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+        self.people.blockSignals(False)
+
+    def _item(self, at: int) -> QListWidgetItem:
+        return self.people.item(at)
+
+    def _picture(self) -> QFormLayout:
+        presets = [
+            ("Whole head (tisc)", "tisc"),
+            ("Tight, for recognisers (arcface)", "arcface"),
+            ("Portrait (ffhq)", "ffhq"),
+        ]
+        self.preset = widgets.choice("Framing", presets)
+        self.side = QSpinBox(
+            minimum=SIZE_RANGE[0], maximum=SIZE_RANGE[1], value=PRESET_SIZES["tisc"], suffix=" pixels"
+        )
+        self.preset.currentIndexChanged.connect(
+            lambda: self.side.setValue(PRESET_SIZES[self.preset.currentData()])
+        )
+        lowest, highest = (round(100 * share) for share in MARGIN_RANGE)
+        self.margin = QSpinBox(minimum=lowest, maximum=highest, value=0, singleStep=5, suffix=" %")
+        self.format = widgets.choice("Format", [("PNG", "png"), ("JPEG", "jpeg")])
+        self.align = widgets.choice(
+            "Align by", [("The green box (TISC)", "tisc"), ("Five landmarks", "landmarks")]
+        )
+        self.grey = QCheckBox("Grey")
+        return form(
+            ("Framing", self.preset),
+            ("Size", self.side),
+            ("Margin", self.margin),
+            ("Format", self.format),
+            ("Align by", self.align),
+            ("", self.grey),
+        )
+
+    def _filters(self) -> QFormLayout:
+        self.smallest = QSpinBox(maximum=10_000, singleStep=10, suffix=" pixels", specialValueText="Any")
+        self.sharpness = QDoubleSpinBox(maximum=1, singleStep=0.05, specialValueText="Any")
+        self.error = QDoubleSpinBox(maximum=1, singleStep=0.05, specialValueText="Any")
+        self.fewest = QSpinBox(minimum=1, maximum=100_000)
+        self.most = QSpinBox(maximum=100_000, specialValueText="All")
+        self.distinct = QCheckBox("Leave out near-duplicates")
+        return form(
+            ("Smallest face", self.smallest),
+            ("Least sharpness", self.sharpness),
+            ("Largest alignment error", self.error),
+            ("Fewest faces a person", self.fewest),
+            ("Most faces a person", self.most),
+            ("", self.distinct),
+        )
+
+    def _data_set(self) -> QFormLayout:
+        self.split_by = widgets.choice(
+            "Split", [("No split", ""), ("By photo", "photo"), ("By person", "person")]
+        )
+        self.validation, self.test = (QSpinBox(maximum=50, value=10, suffix=" %") for _ in range(2))
+        self.seed = QSpinBox(maximum=2**31 - 1)
+        self.relative = QCheckBox("Write source paths relative to their folder")
+        return form(
+            ("Split", self.split_by),
+            ("Validation", self.validation),
+            ("Test", self.test),
+            ("Seed", self.seed),
+            ("", self.relative),
+        )
+
+    def _watch_fields(self) -> None:
+        signals = [
+            *(field.valueChanged for field in self.findChildren(QSpinBox)),
+            *(field.valueChanged for field in self.findChildren(QDoubleSpinBox)),
+            *(field.currentIndexChanged for field in self.findChildren(QComboBox)),
+            *(field.toggled for field in self.findChildren(QCheckBox)),
+            self.people.itemChanged,
+        ]
+        for signal in signals:
+            signal.connect(self._changed)
+        self._changed()
+
+    def options(self) -> ExportOptions:
+        chosen = self.include.currentData() == _CHOSEN
+        ticked = (
+            one.id
+            for at, one in enumerate(self._groups)
+            if self._item(at).checkState() == Qt.CheckState.Checked
+        )
+        validation, test = self.validation.value(), self.test.value()
+        return ExportOptions(
+            include="grouped" if chosen else self.include.currentData(),
+            group_ids=tuple(ticked) if chosen else None,
+            confirmed_only=self.confirmed_only.isChecked(),
+            preset=self.preset.currentData(),
+            align=self.align.currentData(),
+            size=self.side.value(),
+            margin=self.margin.value() / 100,
+            grey=self.grey.isChecked(),
+            format=self.format.currentData(),
+            min_face_size=self.smallest.value(),
+            min_sharpness=self.sharpness.value(),
+            max_alignment_error=self.error.value() or None,
+            drop_near_duplicates=self.distinct.isChecked(),
+            min_per_person=self.fewest.value(),
+            max_per_person=self.most.value() or None,
+            split=(100 - validation - test, validation, test) if self.split_by.currentData() else None,
+            split_by=self.split_by.currentData() or "photo",
+            split_seed=self.seed.value(),
+            relative_sources=self.relative.isChecked(),
+        )
+
+    def _changed(self) -> None:
+        for field in (self.validation, self.test, self.seed):
+            field.setEnabled(bool(self.split_by.currentData()))
+        self.ok.setEnabled(True)
+        self._settle.start()
+
+    def _ask_for_preview(self) -> None:
+        try:
+            options = self.options()
+        except UserError as error:
+            self._show_trouble(error)
+            return
+        self._desk.session.photos.ask(
+            lambda library: _preview(library, options),
+            self._show,
+            otherwise=self._show_trouble,
+            key="preview",
+        )
+
+    def _show(self, preview: "Preview") -> None:
+        if self._closed:
+            return
+        ratio = self.devicePixelRatioF()
+        for picture in self.pictures:
+            picture.clear()
+        for picture, pixels in zip(self.pictures, preview.images, strict=False):
+            image = rendering.to_qimage(pixels).scaledToWidth(
+                round(_PREVIEW_SIDE * ratio), Qt.TransformationMode.SmoothTransformation
+            )
+            image.setDevicePixelRatio(ratio)
+            picture.setPixmap(QPixmap.fromImage(image))
+        self.ok.setEnabled(preview.faces > 0)
+        self.outcome.setText(
+            f"{counted(preview.faces, 'face')} of {counted(preview.groups, 'person or group', 'people and groups')}, "
+            "with metadata.jsonl."
+            if preview.faces
+            else "No face matches these choices."
+        )
+
+    def _show_trouble(self, error: Exception) -> None:
+        if not isinstance(error, UserError):
+            self._desk.session.failed.emit(error)
+        elif not self._closed:
+            for picture in self.pictures:
+                picture.clear()
+            self.outcome.setText(str(error))
+            self.ok.setEnabled(False)
+
+    def _browse(self) -> None:
+        if chosen := QFileDialog.getExistingDirectory(self, "Export To", self.folder.text()):
+            self.folder.setText(chosen)
+
+    def accept(self) -> None:
+        try:
+            options = self.options()
+        except UserError as error:
+            self._show_trouble(error)
+            return
+        # Windows copies a path with quotes around it.
+        folder = Path(os.path.expanduser(self.folder.text().strip().strip('"')))  # noqa: PTH111
+        if not folder.is_absolute():
+            self.outcome.setText("Choose a folder to export to, or type its whole path.")
+            self.folder.setFocus()
+            return
+        self._desk.settings.setValue("export_folder", str(folder))
+        super().accept()
+        self._then(folder, options)
+
+    def done(self, result: int) -> None:
+        self._closed = True
+        super().done(result)

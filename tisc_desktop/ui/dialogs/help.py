@@ -1,0 +1,107 @@
+"""The guide, the shortcut sheet and About."""
+
+import html
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
+from PySide6.QtWidgets import QTextBrowser, QWidget
+
+from tisc_desktop import __version__, docs
+from tisc_desktop.ui import actions, theme, widgets
+from tisc_desktop.ui.dialogs.dialog import Dialog
+
+_OTHER_KEYS = {
+    "In a grid": (
+        ("Arrows, Shift+Arrows", "Select faces"),
+        ("Ctrl+A", "Select all"),
+        ("Return", "Open the photo"),
+    ),
+    "In a photo": (
+        ("Left, Right", "Previous or next photo"),
+        ("Up, Down", "Previous or next face"),
+        ("Alt+Arrows", "Pan"),
+        ("Shift+Arrows", "Move the green box"),
+        ("Ctrl+Left, Ctrl+Right", "Turn the green box"),
+        ("Ctrl+Up, Ctrl+Down", "Resize the green box"),
+        ("D, then Return", "Add a face in the middle of the view"),
+    ),
+}
+
+
+class Reader(Dialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent, title)
+        self.page = QTextBrowser(openLinks=False)
+        self.page.setAccessibleName(title)
+        self.page.document().setDocumentMargin(16)
+        self.page.anchorClicked.connect(self._follow)
+
+    def _follow(self, link: QUrl) -> None:
+        target = self.page.source().resolved(link)
+        if target.isLocalFile() and target.path().endswith(".md"):
+            self.page.setSource(target)
+        else:
+            QDesktopServices.openUrl(target)
+
+
+def show_document(parent: QWidget, title: str, path: Path) -> None:
+    reader = Reader(parent, title)
+    back = reader.add_button("Back", reader.page.backward)
+    back.setEnabled(False)
+    reader.page.backwardAvailable.connect(back.setEnabled)
+    reader.page.setSource(QUrl.fromLocalFile(str(path)))
+    reader.present(reader.page, width=820, height=620)
+
+
+def show_guide(parent: QWidget) -> None:
+    show_document(parent, "Guide", Path(docs.__file__).with_name("guide-album.md"))
+
+
+def show_shortcuts(parent: QWidget, known: dict[str, QAction]) -> None:
+    sections = {
+        menu.replace("&", ""): tuple(
+            (
+                ", ".join(
+                    keys.toString(QKeySequence.SequenceFormat.NativeText)
+                    for keys in known[one.key].shortcuts()
+                ),
+                one.label.replace("&", "").removesuffix("…"),
+            )
+            for one in entries
+            if isinstance(one, actions.Command) and one.shortcut
+        )
+        for menu, entries in actions.MENUS.items()
+    } | _OTHER_KEYS
+    tables = [
+        f"<h3>{title}</h3><table cellpadding=2>"
+        + "".join(
+            f"<tr><td width=170><b>{html.escape(keys)}</b></td><td>{what}</td></tr>" for keys, what in lines
+        )
+        + "</table>"
+        for title, lines in sorted(
+            sections.items(), key=lambda section: section[0] not in ("Faces", "People", *_OTHER_KEYS)
+        )
+    ]
+    reader = Reader(parent, "Keyboard Shortcuts")
+    reader.page.setHtml(
+        f"<table width=100%><tr><td>{''.join(tables[:4])}</td><td>{''.join(tables[4:])}</td></tr></table>"
+    )
+    reader.present(reader.page, width=940, height=640)
+
+
+def show_about(parent: QWidget) -> None:
+    dialog = Dialog(parent, "About TISC Desktop")
+    notices = theme.RESOURCES / "THIRD_PARTY_NOTICES.md"
+    dialog.add_button("Third-Party Notices", lambda: show_document(dialog, "Third-Party Notices", notices))
+    dialog.present(
+        widgets.picture("app", 80),
+        widgets.label(f"TISC Desktop {__version__}", "title", centred=True),
+        widgets.label(
+            "Aligns and groups faces with Transformation Invariant Subspace Clustering, by Qi Li, Zhenan Sun, "
+            "Zhouchen Lin, Ran He and Tieniu Tan (Pattern Recognition, 2016).\n\n"
+            "Your photos are only read, and nothing of yours leaves this computer.",
+            wrap=True,
+            centred=True,
+        ),
+    )

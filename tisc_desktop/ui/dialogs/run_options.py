@@ -1,0 +1,68 @@
+"""The options of a grouping run."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox, QWidget
+
+from tisc_desktop.jobs.options import DEFAULT_STRICTNESS, TRANSFORMS, GroupOptions
+from tisc_desktop.ui import widgets
+from tisc_desktop.ui.dialogs.dialog import Dialog, form
+
+
+class RunOptionsDialog(Dialog):
+    def __init__(
+        self, parent: QWidget, options: GroupOptions, then: Callable[[GroupOptions], object]
+    ) -> None:
+        super().__init__(parent, "Group Faces", "Group")
+        self.people = QSpinBox(maximum=100_000, value=options.people or 0, specialValueText="Find out for me")
+        self.strictness = widgets.strictness_slider(
+            DEFAULT_STRICTNESS if options.strictness is None else options.strictness
+        )
+        methods = [("Automatic (best)", "auto"), ("As in the paper", "paper")]
+        self.method = widgets.choice("Method", methods, options.method)
+        self.transform = widgets.choice(
+            "Transform", [(kind.capitalize(), kind) for kind in TRANSFORMS], options.transform
+        )
+        self.lam = QDoubleSpinBox(decimals=3, maximum=100, singleStep=0.05, specialValueText="Automatic")
+        self.lam.setValue(options.lam or 0)
+        self.lam.setToolTip("Regularises how each face is expressed by the others. The paper uses about 0.1.")
+        advanced = widgets.panel(
+            form(("Method", self.method), ("Transform", self.transform), ("λ", self.lam))
+        )
+        unusual = (options.method, options.transform, options.lam) != (
+            GroupOptions.method,
+            GroupOptions.transform,
+            None,
+        )
+        scale = widgets.row(
+            widgets.label("Looser", "muted"), self.strictness, widgets.label("Stricter", "muted")
+        )
+        self.people.valueChanged.connect(self._enable)
+        self.method.currentIndexChanged.connect(self._enable)
+        self._enable()
+        self.accepted.connect(lambda: then(self.options()))
+        self.present(
+            widgets.label("Your names, merges and other decisions always stay.", wrap=True),
+            form(("Number of people", self.people), ("Strictness", widgets.panel(scale))),
+            widgets.label(
+                "Give a number only if you know it: every face then joins a group, strangers too.",
+                "muted",
+                wrap=True,
+            ),
+            self.fold("Advanced", advanced, unfolded=unusual),
+            advanced,
+        )
+        self.people.setFocus()
+        self.people.selectAll()
+
+    def _enable(self) -> None:
+        self.strictness.setEnabled(not self.people.value() and self.method.currentData() == "auto")
+
+    def options(self) -> GroupOptions:
+        return GroupOptions(
+            people=self.people.value() or None,
+            strictness=self.strictness.value() / 100 if self.strictness.isEnabled() else None,
+            method=self.method.currentData(),
+            transform=self.transform.currentData(),
+            lam=self.lam.value() or None,
+        )

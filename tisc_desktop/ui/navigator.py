@@ -1,0 +1,111 @@
+"""The pages, which of them is in view, and the way back."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget
+
+from tisc_desktop.library import search
+from tisc_desktop.ui.desk import Desk, Place, View
+from tisc_desktop.ui.pages.faces import FacesPage
+from tisc_desktop.ui.pages.overview import OverviewPage
+from tisc_desktop.ui.pages.page import Page
+from tisc_desktop.ui.pages.photo import PhotoPage
+from tisc_desktop.ui.pages.photos import PhotosPage
+from tisc_desktop.ui.pages.problems import ProblemsPage
+from tisc_desktop.ui.pages.same import SamePage
+from tisc_desktop.ui.pages.welcome import WelcomePage
+from tisc_desktop.ui.pages.who import WhoPage
+
+_DETOURS = (View.PHOTO, View.SIMILAR)  # Back returns from these to where the user was.
+
+
+class Navigator(QStackedWidget):
+    moved = Signal()
+    situation_changed = Signal()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self.place = Place(View.WELCOME)
+        self._trail: list[Place] = []
+        self._after_loading: Place | None = None
+        self.welcome, self.who, self.same = WelcomePage(desk), WhoPage(desk), SamePage(desk)
+        self.overview, self.faces, self.similar = OverviewPage(desk), FacesPage(desk), FacesPage(desk)
+        self.photos, self.photo, self.problems = PhotosPage(desk), PhotoPage(desk), ProblemsPage(desk)
+        self._pages: dict[View, Page] = {
+            View.WELCOME: self.welcome,
+            View.WHO: self.who,
+            View.SAME: self.same,
+            View.OVERVIEW: self.overview,
+            View.SIMILAR: self.similar,
+            View.PHOTOS: self.photos,
+            View.PHOTO: self.photo,
+            View.PROBLEMS: self.problems,
+        } | dict.fromkeys((View.GROUP, View.UNGROUPED, View.IGNORED, View.NEEDS_REVIEW), self.faces)
+        for page in dict.fromkeys(self._pages.values()):
+            self.addWidget(page)
+            page.situation_changed.connect(self.situation_changed)
+        desk.go.connect(self.go)
+        desk.session.changed.connect(self._follow_library)
+
+    @property
+    def page(self) -> Page:
+        return self._pages[self.place.view]
+
+    @property
+    def base(self) -> Place:
+        """Where the user is, detours aside."""
+        return self._trail[0] if self._trail else self.place
+
+    @property
+    def can_go_back(self) -> bool:
+        return bool(self._trail)
+
+    def start_at(self, place: Place | None) -> None:
+        """Call before a library opens: `place` is taken up as soon as it has loaded."""
+        self._after_loading = place
+        self.go(Place(View.WELCOME))
+
+    def go(self, place: Place, *, take_focus: bool = True) -> None:
+        self._trail = [*self._trail, self.place] if place.view in _DETOURS else []
+        self._show(place, take_focus)
+
+    def back(self) -> None:
+        if self._trail:
+            self._show(self._trail.pop(), take_focus=True)
+
+    def step_group(self, by: int) -> None:
+        ids = list(self._desk.session.summary.groups)
+        here = self.base.ids[0] if self.base.view == View.GROUP else None
+        at = ids.index(here) + by if here in ids else min(by, 0)
+        self.go(Place(View.GROUP, (ids[at % len(ids)],)))
+
+    def _show(self, place: Place, take_focus: bool) -> None:
+        self.place = Place(View.OVERVIEW) if self._is_gone(place) else place
+        self.setCurrentWidget(self.page)
+        self.page.enter(self.place)
+        if take_focus:
+            self.page.setFocus()
+        self.moved.emit()
+
+    def _is_gone(self, place: Place) -> bool:
+        return place.view == View.GROUP and place.ids[0] not in self._desk.session.summary.groups
+
+    def _follow_library(self) -> None:
+        summary = self._desk.session.summary
+        if self._is_gone(self.place):
+            self.go(Place(View.OVERVIEW))
+        elif summary.loaded and not summary.folders and self.place.view != View.WELCOME:
+            self.go(Place(View.WELCOME))
+        else:
+            self.page.refresh()
+            self._leave_welcome()
+
+    def _leave_welcome(self) -> None:
+        summary = self._desk.session.summary
+        has_faces = summary.faces or any(summary.states[state] for state in search.SET_ASIDE)
+        if self.place.view != View.WELCOME or not has_faces:
+            return
+        if summary.groups or not self._desk.library_worker.busy:
+            first = View.WHO if summary.unnamed else View.OVERVIEW if summary.groups else View.UNGROUPED
+            place, self._after_loading = self._after_loading or Place(first), None
+            self.go(place)

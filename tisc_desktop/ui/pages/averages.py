@@ -1,0 +1,57 @@
+"""A group's average face before and after alignment."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtWidgets import QLabel, QWidget
+
+from tisc_desktop.geometry import GreenBox
+from tisc_desktop.library import queries, search
+from tisc_desktop.library.database import Library
+from tisc_desktop.ui import rendering, widgets
+from tisc_desktop.ui.desk import Desk
+
+_SIDE = 64
+_MOST_FACES = 120  # More would not change the picture.
+
+
+def _averages(library: Library, group_id: int, side: int) -> list[QImage]:
+    ids = search.face_ids(library, search.Selection(group_id))
+    ids = ids[:: len(ids) // _MOST_FACES + 1]
+    patches = queries.patches(library, ids)
+    faces = [(face, patches[face.id]) for face in queries.faces(library, ids) if face.id in patches]
+    return [
+        rendering.average_face(faces, lambda face: GreenBox.around(face.box), side),
+        rendering.average_face(faces, lambda face: face.green, side),
+    ]
+
+
+class Averages(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self._group_id: int | None = None
+        self.pictures = [QLabel(), QLabel()]
+        layout = widgets.row(spacing=4)
+        for picture, moment in zip(self.pictures, ("Before", "After"), strict=True):
+            picture.setFixedSize(_SIDE, _SIDE)
+            picture.setToolTip(f"The group's average face {moment.lower()} alignment")
+            picture.setAccessibleName(picture.toolTip())
+            caption = widgets.label(moment, "muted")
+            caption.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+            layout.addLayout(widgets.column(picture, caption, spacing=1))
+        self.setLayout(layout)
+
+    def show_group(self, group_id: int) -> None:
+        if group_id != self._group_id:
+            for picture in self.pictures:
+                picture.clear()
+        self._group_id = group_id
+        side = round(_SIDE * self.devicePixelRatioF())
+        self._desk.session.photos.ask(
+            lambda library: _averages(library, group_id, side), self._show, key=self
+        )
+
+    def _show(self, images: list[QImage]) -> None:
+        for picture, image in zip(self.pictures, images, strict=True):
+            image.setDevicePixelRatio(self.devicePixelRatioF())
+            picture.setPixmap(QPixmap.fromImage(image))

@@ -1,0 +1,286 @@
+"""One photo with its boxes and names: zoom, pan, draw a face, and move, turn or resize a green box."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QColor,
+    QHideEvent,
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QWidget
+
+from tisc_desktop import geometry
+from tisc_desktop.geometry import Box, GreenBox
+from tisc_desktop.library.search import SET_ASIDE
+from tisc_desktop.records import Face
+from tisc_desktop.ui import rendering
+
+Layer = tuple[QImage, np.ndarray]  # A picture, and the matrix from its pixels to the photo's.
+
+_BACKGROUND = QColor("#101114")
+_GRIP = 9  # How near a handle, on screen, counts as on it.
+_TURN_HANDLE = 22
+_MOST_ZOOM = 40
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+
+
+class PhotoCanvas(QWidget):
+    face_chosen = Signal(object)  # An id, or None.
+    box_set = Signal(int, object)
+    box_drawn = Signal(object)
+    stepped = Signal(int)
+    zoomed = Signal()
+
+    def __init__(self, caption_of: Callable[[Face], str]) -> None:
+        super().__init__()
+        self.setAccessibleName("Photo")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self._caption_of = caption_of
+        self.layers: list[Layer] = []
+        self.faces: dict[int, Face] = {}
+        self.chosen: int | None = None
+        self.drawing = False
+        self._size = np.ones(2)
+        self._centre = np.zeros(2)  # The point of the photo that is in the middle of the widget.
+        self._zoom = 1.0  # 1 fits the photo.
+        self._drag: Callable[[np.ndarray], None] | None = None
+        self._sketch: Box | None = None
+        self._unsaved: tuple[int, GreenBox] | None = None
+        # A run of key presses is one decision.
+        self._pause = QTimer(self, singleShot=True, interval=500)
+        self._pause.timeout.connect(self.save_box)
+
+    def start(self, width: int, height: int) -> None:
+        self.save_box()
+        self._size, self.layers, self.faces = np.array([width, height], float), [], {}
+        self.fit()
+
+    def show_faces(self, faces: list[Face]) -> None:
+        self.faces = {face.id: face for face in faces}
+        if self._unsaved is not None and self._unsaved[0] in self.faces:
+            self._adjust(*self._unsaved)
+        self.update()
+
+    @property
+    def scale(self) -> float:
+        return self._zoom * float(min((np.array(self.size().toTuple()) - 16).clip(1) / self._size))
+
+    @property
+    def to_screen(self) -> np.ndarray:
+        shift = (np.array(self.size().toTuple()) - 1) / 2 - self.scale * self._centre
+        return np.column_stack([self.scale * np.eye(2), shift])
+
+    def fit(self) -> None:
+        self._zoom = 1.0
+        self._look_at(self._size / 2)
+
+    def zoom_by(self, factor: float, around: np.ndarray | None = None) -> None:
+        if around is None:
+            around = (
+                np.array(self.faces[self.chosen].green[:2]) if self.chosen in self.faces else self._centre
+            )
+        zoom = min(max(self._zoom * factor, 1), _MOST_ZOOM)
+        centre, self._zoom = around + (self._centre - around) * self._zoom / zoom, zoom
+        self._look_at(centre)
+        self.zoomed.emit()
+
+    def choose(self, face_id: int | None) -> None:
+        if face_id != self.chosen:
+            self.save_box()
+            self.chosen = face_id
+            if face_id in self.faces and not self.rect().contains(
+                *self._on_screen(self.faces[face_id].green[:2]).astype(int).tolist()
+            ):
+                self._look_at(np.array(self.faces[face_id].green[:2]))
+            self.update()
+
+    def save_box(self) -> None:
+        self._pause.stop()
+        if self._unsaved is not None:
+            unsaved, self._unsaved = self._unsaved, None
+            self.box_set.emit(*unsaved)
+
+    def _look_at(self, centre: np.ndarray) -> None:
+        half = np.minimum(np.array(self.size().toTuple()) / self.scale, self._size) / 2
+        self._centre = np.clip(centre, half - 0.5, self._size - half - 0.5)
+        self.update()
+
+    def _on_screen(self, points: object) -> np.ndarray:
+        return geometry.apply(self.to_screen, np.asarray(points, float))
+
+    def _in_photo(self, position: QPointF) -> np.ndarray:
+        return geometry.apply(geometry.invert(self.to_screen), np.array(position.toTuple()) - 0.5)
+
+    def turn_handle(self, box: GreenBox) -> np.ndarray:
+        return geometry.apply(box.matrix, np.array([0, -0.5 - _TURN_HANDLE / (box.size * self.scale)]))
+
+    def _adjust(self, face_id: int, box: GreenBox) -> None:
+        if face_id in self.faces:
+            x, y = np.clip(box[:2], 0, self._size - 1).tolist()
+            box = GreenBox(
+                x, y, min(max(box.size, 4), 2 * self._size.max()), math.remainder(box.angle, math.tau)
+            )
+            self.faces[face_id] = replace(self.faces[face_id], green=box)
+            self._unsaved = (face_id, box)
+            self.update()
+
+    def _face_at(self, point: np.ndarray) -> int | None:
+        hits = [
+            face
+            for face in self.faces.values()
+            if np.abs(geometry.apply(geometry.invert(face.green.matrix), point)).max() <= 0.5
+        ]
+        return min(hits, key=lambda face: face.green.size).id if hits else None
+
+    def _gesture(self, start: np.ndarray) -> tuple[Qt.CursorShape, Callable[[np.ndarray], None]]:
+        """What a drag from this point of the photo would do."""
+        if self.drawing:
+            return Qt.CursorShape.CrossCursor, lambda point: self._draw_between(start, point)
+        if (face := self.faces.get(self.chosen or 0)) is not None:
+            box, centre = face.green, np.array(face.green[:2])
+
+            def relative(point: np.ndarray) -> complex:
+                return complex(*(point - centre)) / complex(*(start - centre))
+
+            if np.linalg.norm(self.turn_handle(box) - start) * self.scale < _GRIP:
+                return Qt.CursorShape.PointingHandCursor, lambda point: self._adjust(
+                    face.id, box._replace(angle=box.angle + float(np.angle(relative(point))))
+                )
+            if np.linalg.norm(box.corners - start, axis=1).min() * self.scale < min(
+                _GRIP, box.size * self.scale / 3
+            ):
+                return Qt.CursorShape.SizeFDiagCursor, lambda point: self._adjust(
+                    face.id, box._replace(size=box.size * abs(relative(point)))
+                )
+            if self._face_at(start) == face.id:
+                return Qt.CursorShape.SizeAllCursor, lambda point: self._adjust(
+                    face.id, GreenBox(*(centre + point - start), *box[2:])
+                )
+        return Qt.CursorShape.ArrowCursor, lambda point: self._look_at(self._centre + start - point)
+
+    def _draw_between(self, one: np.ndarray, other: np.ndarray) -> None:
+        first, last = np.sort(np.clip([one, other], -0.5, self._size - 0.5), axis=0)
+        self._sketch = Box(*(first + 0.5).tolist(), *(last - first).tolist())
+        self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = self._in_photo(event.position())
+        cursor, drag = self._gesture(point)
+        # The first click only chooses a face, so that a slip of the hand moves no box.
+        if cursor == Qt.CursorShape.ArrowCursor:
+            self.face_chosen.emit(self._face_at(point))
+        self._drag = drag if event.button() == Qt.MouseButton.LeftButton else None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = self._in_photo(event.position())
+        if self._drag is None:
+            self.setCursor(self._gesture(point)[0])
+        else:
+            self._drag(point)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        sketch, self._sketch, self._drag = self._sketch, None, None
+        if sketch is not None and min(sketch.width, sketch.height) * self.scale >= _GRIP:
+            self.box_drawn.emit(sketch)
+        self.save_box()
+        self.update()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom_by(1.25 ** (event.angleDelta().y() / 120), self._in_photo(event.position()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.drawing and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            half = min(self.width(), self.height()) / self.scale / 8
+            self._draw_between(self._centre - half, self._centre + half)
+            sketch, self._sketch = self._sketch, None
+            self.box_drawn.emit(sketch)
+        elif event.key() in _ARROWS:
+            self._arrow(*_ARROWS[Qt.Key(event.key())], event.modifiers())
+        else:
+            super().keyPressEvent(event)
+
+    def _arrow(self, right: int, down: int, modifiers: Qt.KeyboardModifier) -> None:
+        face = self.faces.get(self.chosen or 0)
+        shift = bool(modifiers & Qt.KeyboardModifier.ShiftModifier)
+        if face is not None and (shift or modifiers & Qt.KeyboardModifier.ControlModifier):
+            x, y, size, angle = face.green
+            self._adjust(
+                face.id,
+                GreenBox(x + right * size / 50, y + down * size / 50, size, angle)
+                if shift
+                else GreenBox(x, y, size * 1.02**-down, angle + math.radians(right)),
+            )
+            self._pause.start()
+        elif self.drawing or modifiers & Qt.KeyboardModifier.AltModifier:
+            self._look_at(self._centre + np.array([right, down]) * 40 / self.scale)
+        elif right:
+            self.stepped.emit(right)
+        elif ids := list(self.faces):
+            at = ids.index(face.id) + down if face is not None else min(down, 0)
+            self.face_chosen.emit(ids[at % len(ids)])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._look_at(self._centre)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.save_box()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), _BACKGROUND)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            for image, to_photo in self.layers:
+                painter.setTransform(rendering.qt_transform(geometry.compose(self.to_screen, to_photo)))
+                painter.drawImage(0, 0, image)
+            painter.resetTransform()
+            for face in sorted(self.faces.values(), key=lambda face: face.id == self.chosen):
+                self._paint_face(painter, face)
+            painter.setOpacity(1)
+            if self._sketch is not None:
+                painter.setPen(QPen(rendering.RED, 2, Qt.PenStyle.DashLine))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawPolygon(rendering.polygon(self._on_screen(self._sketch.corners)))
+
+    def _paint_face(self, painter: QPainter, face: Face) -> None:
+        chosen = face.id == self.chosen
+        painter.setOpacity(0.4 if face.state in SET_ASIDE and not chosen else 1)
+        green = self._on_screen(face.green.corners)
+        rendering.draw_boxes(painter, self._on_screen(face.box.corners), green, 2 if chosen else 1.5)
+        if chosen:
+            handle = self._on_screen(self.turn_handle(face.green))
+            painter.drawPolyline(rendering.polygon(np.array([green[:2].mean(axis=0), handle])))
+            painter.setBrush(QColor("white"))
+            for point in rendering.polygon(np.vstack([green, handle])).toList():
+                painter.drawEllipse(point, 4, 4)
+        if face.group_id is None and not chosen:
+            return
+        # In a crowd, names give way to their neighbours until the user zooms in.
+        room = 260 if chosen else max(64, round(face.green.size * self.scale * 1.8))
+        text = painter.fontMetrics().elidedText(self._caption_of(face), Qt.TextElideMode.ElideRight, room)
+        plate = QRectF(
+            0, 0, painter.fontMetrics().horizontalAdvance(text) + 10, painter.fontMetrics().height() + 2
+        )
+        plate.moveCenter(QPointF(green[:, 0].mean(), green[:, 1].max() + plate.height() / 2 + 6))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor("#2563d9") if chosen else QColor(0, 0, 0, 175))
+        painter.drawRoundedRect(plate, 4, 4)
+        painter.setPen(QColor("white"))
+        painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)

@@ -1,0 +1,240 @@
+"""A grid of faces: one group's, the ungrouped, the ignored, those to review, or those like one face."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QFocusEvent
+from PySide6.QtWidgets import QWidget
+
+from tisc_desktop.library import search
+from tisc_desktop.library.search import Order, Selection
+from tisc_desktop.records import FaceState, Group
+from tisc_desktop.ui import actions, widgets
+from tisc_desktop.ui.desk import Desk, Place, View
+from tisc_desktop.ui.grids import FaceGrid
+from tisc_desktop.ui.name_edit import NameEdit
+from tisc_desktop.ui.pages.averages import Averages
+from tisc_desktop.ui.pages.filters import FilterBar
+from tisc_desktop.ui.pages.page import MARGINS, Page, inset
+from tisc_desktop.ui.widgets import STRETCH
+from tisc_desktop.wording import counted
+
+if TYPE_CHECKING:
+    from tisc_desktop.jobs.suggestions import Advisor
+
+_LEAST_TYPICAL = "LEAST_TYPICAL"
+_ORDERS = (
+    ("Best quality first", Order.QUALITY.name),
+    ("Least typical first", _LEAST_TYPICAL),
+    ("Oldest first", Order.DATE.name),
+    ("Worst aligned first", Order.ALIGNMENT_ERROR.name),
+)
+_MOST_SIMILAR = 300
+# Each view's title, what it holds, and what it says when that is nothing.
+_VIEWS = {
+    View.GROUP: ("", Selection(), "No faces here."),
+    View.UNGROUPED: ("Ungrouped", Selection(states=(FaceState.UNGROUPED,)), "Every face is in a group."),
+    View.IGNORED: ("Ignored", Selection(states=search.SET_ASIDE), "Faces that you ignore wait here."),
+    View.NEEDS_REVIEW: (
+        "Needs Review",
+        Selection(needs_review=True),
+        "Nothing to review. Faces suggested for a person, and ones that look wrong, appear here.",
+    ),
+    View.SIMILAR: ("Similar Faces", Selection(), "No similar faces. Group the faces first."),
+}
+_LEGEND = {
+    "confirmed": "Confirmed",
+    "unconfirmed": "Unconfirmed",
+    "suggested": "Suggested",
+    "flagged": "Looks wrong",
+}
+
+
+class _Title(NameEdit):
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        popup = self.people.popup()
+        if self.isModified() and self.isActiveWindow() and not (popup and popup.isVisible()):
+            self.entered.emit(self.text(), False)
+
+
+class FacesPage(Page):
+    renamed = Signal(int, str, bool)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.name = _Title(desk.session)
+        self.name.setProperty("role", "title")
+        self.name.setToolTip("Click to rename")
+        self._title = widgets.ElidedLabel(role="title")
+        self.subtitle = widgets.label(role="muted")
+        self.averages = Averages(desk)
+        self.order = widgets.choice("Sort by", _ORDERS, desk.text("order"))
+        self.filters = FilterBar(desk, for_faces=True)
+        self.grid = self.watch(FaceGrid(desk, "Faces"))
+        self._back = self.buttons("back", icon_only=True)[0]
+        self._group_tools = widgets.panel(
+            widgets.row(
+                *self.buttons("show_photos"), self.more_button("Group actions", actions.GROUP_MENU), spacing=2
+            )
+        )
+        self.confirm_all = widgets.button("Confirm All", desk.actions["confirm_all"].trigger)
+        self._legend = widgets.panel(widgets.row(spacing=4))
+        for badge, meaning in _LEGEND.items():
+            for part in (widgets.picture(f"badge-{badge}", 14), widgets.label(f"{meaning}  ", "muted")):
+                self._legend.layout().addWidget(part)  # type: ignore[union-attr]
+        self._hint = widgets.ElidedLabel(role="muted")
+        keys = ("confirm", "reject", "restore", "move", "new_group", "similar", "ignore")
+        self._tools: dict[str, QWidget] = dict(zip(keys, self.buttons(*keys), strict=True))
+
+        heading = widgets.row(self._back, self.name, self._title, self.confirm_all, self._group_tools)
+        details = widgets.row(
+            self.subtitle, STRETCH, self.order, *self.buttons("filter", "aligned"), self.zoom_slider()
+        )
+        self.subtitle.setIndent(4)
+        self._title.setIndent(4)
+        self.arrange(
+            widgets.row(
+                self.averages, widgets.column(heading, details, spacing=6), spacing=12, margins=MARGINS
+            ),
+            self.filters,
+            inset(self.grid),
+            widgets.panel(
+                widgets.row(*self._tools.values(), self._hint, self._legend, spacing=2, margins=(12, 5)),
+                "bar",
+            ),
+        )
+        self.setFocusProxy(self.grid)
+        self.name.entered.connect(self._rename)
+        self.name.abandoned.connect(self._keep_name)
+        self.order.activated.connect(self._sort)
+        self.filters.changed.connect(self._start_over)
+        self.grid.selection_changed.connect(self._show_hint)
+
+    @property
+    def group(self) -> Group | None:
+        return (
+            self.desk.session.summary.groups.get(self.place.ids[0]) if self.place.view == View.GROUP else None
+        )
+
+    def enter(self, place: Place) -> None:
+        if place != self.place:
+            self.name.clearFocus()  # Saves a half-typed name under the group that it was meant for.
+            self.grid.show_keys([])
+            self.grid.empty_text = ""
+        self.place = place
+        is_group = place.view == View.GROUP
+        for part in (self.name, self.averages, self._group_tools):
+            part.setVisible(is_group)
+        self._title.setVisible(not is_group)
+        self._title.setText(_VIEWS[place.view][0])
+        self._back.setVisible(place.view == View.SIMILAR)
+        self.order.setVisible(place.view != View.SIMILAR)
+        self.grid.captions = place.view not in (View.GROUP, View.UNGROUPED)
+        self.grid.fit_cells()
+        for key in ("confirm", "reject"):
+            self._tools[key].setVisible(place.view not in (View.UNGROUPED, View.IGNORED))
+        self._tools["restore"].setVisible(place.view == View.IGNORED)
+        self._tools["ignore"].setVisible(place.view != View.IGNORED)
+        self.refresh()
+
+    def refresh(self) -> None:
+        group, place = self.group, self.place
+        self._legend.setVisible(bool(group and group.named) or place.view == View.NEEDS_REVIEW)
+        self.confirm_all.setVisible(
+            place.view == View.NEEDS_REVIEW or bool(group and group.named and group.confirmed < group.faces)
+        )
+        if group is not None:
+            self.averages.show_group(group.id)
+            if not self.name.isModified():
+                self.name.setText(group.label if group.named else "")
+                self.name.setCursorPosition(0)
+                self.name.setPlaceholderText(f"{group.label}: add a name")
+        order = self.order.currentData()
+        selection = replace(
+            _VIEWS[place.view][1],
+            group_id=place.ids[0] if place.view == View.GROUP else None,
+            photos=self.filters.wanted(),
+            order=Order.ALIGNMENT_ERROR if order == _LEAST_TYPICAL else Order[order],
+        )
+        if self.filters.needs_review:
+            selection = replace(selection, needs_review=True)
+        self.desk.session.main.ask(
+            lambda library: search.face_ids(library, selection),
+            lambda ids: self._arrange(place, ids),
+            key=self,
+        )
+
+    def _arrange(self, place: Place, ids: list[int]) -> None:
+        def ranked(advisor: "Advisor") -> list[int]:
+            wanted = set(ids)
+            if place.view == View.SIMILAR:
+                alike = [*place.ids, *advisor.similar_faces(place.ids[0], _MOST_SIMILAR)]
+                return [face_id for face_id in dict.fromkeys(alike) if face_id in wanted]
+            rank = {face_id: at for at, face_id in enumerate(advisor.by_typicality(place.ids[0]))}
+            return sorted(ids, key=lambda face_id: -rank.get(face_id, len(rank)))
+
+        by_likeness = place.view == View.GROUP and self.order.currentData() == _LEAST_TYPICAL
+        if place.view != View.SIMILAR and not by_likeness:
+            self._show(place, ids)
+        elif self.grid.keys and by_likeness and set(ids) <= set(self.grid.keys):
+            # Faces that are left keep their places, or the grid would shuffle under each rejection.
+            left = set(ids)
+            self._show(place, [face_id for face_id in self.grid.keys if face_id in left])
+        else:
+            self.desk.session.advise(ranked, lambda found: self._show(place, found), key="faces")
+
+    def _show(self, place: Place, ids: list[int]) -> None:
+        if place != self.place:
+            return
+        group = self.group
+        filtering = self.desk.actions["filter"].isChecked()
+        self.grid.empty_text = "No faces match the filter." if filtering else _VIEWS[place.view][2]
+        self.grid.show_keys(ids)
+        parts = [counted(len(ids), "face")]
+        if group is not None and len(ids) != group.faces:
+            parts = [f"{len(ids):,} of {counted(group.faces, 'face')}"]
+        if group is not None and group.named:
+            parts += [f"{group.confirmed:,} confirmed"] + [f"{group.to_review:,} to review"] * bool(
+                group.to_review
+            )
+        self.subtitle.setText(" · ".join(parts))
+        self._show_hint()
+
+    def _show_hint(self) -> None:
+        count = len(self.grid.selected())
+        self._hint.setText(f"  {count:,} selected" if count else "  Select faces to act on them")
+
+    def _sort(self) -> None:
+        self.desk.settings.setValue("order", self.order.currentData())
+        self._start_over()
+
+    def _start_over(self) -> None:
+        if self.isVisible():
+            self.grid.show_keys([])
+            self.refresh()
+
+    def edit_name(self) -> None:
+        self.name.setFocus()
+        self.name.selectAll()
+
+    def _rename(self, name: str, picked: bool) -> None:
+        group = self.group
+        self._keep_name()
+        if group is not None and name.strip():
+            self.renamed.emit(group.id, name, picked)
+
+    def _keep_name(self) -> None:
+        self.name.setModified(False)
+        self.grid.setFocus()
+        self.refresh()
+
+    def selected_faces(self) -> list[int]:
+        return self.grid.selected()
+
+    def selected_groups(self) -> list[int]:
+        return list(self.place.ids) if self.place.view == View.GROUP else []
+
+    def shown_faces(self) -> list[int]:
+        return self.grid.keys

@@ -1,0 +1,135 @@
+"""Every group as a row of thumbnails, like the paper's Fig. 1."""
+
+from PySide6.QtCore import QRect, QSize, QTimer, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QStyle
+
+from tisc_desktop.jobs.options import DEFAULT_STRICTNESS
+from tisc_desktop.library import search
+from tisc_desktop.records import FaceState
+from tisc_desktop.ui import actions, thumbnails, widgets
+from tisc_desktop.ui.desk import Desk, Place, View
+from tisc_desktop.ui.lists import GROUPS, KeyedList
+from tisc_desktop.ui.pages.page import MARGINS, Page, inset
+from tisc_desktop.wording import counted
+
+_LABEL_WIDTH = 150
+_LONGEST_ROW = 60
+_GAP = 5
+
+
+class GroupRows(KeyedList[int]):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__("Groups")
+        self._desk = desk
+        self._faces: dict[int, list[int]] = {}
+        self._fresh: set[int] = set()
+        self.setDragEnabled(True)
+        self.setAcceptDrops(True)
+        desk.thumbnails.arrived.connect(self.viewport().update)
+        desk.view_changed.connect(self.doItemsLayout)
+        desk.session.changed.connect(self._fresh.clear)
+        desk.session.opened.connect(self._faces.clear)
+
+    @property
+    def _side(self) -> int:
+        return self._desk.zoom * 2 // 3
+
+    def cell_size(self) -> QSize:
+        return QSize(_LABEL_WIDTH, self._side + 2 * _GAP + 2)
+
+    def dragged(self) -> tuple[str, list[int]]:
+        return GROUPS, self.selected()
+
+    def drop_group(self, key: int) -> int:
+        return key
+
+    def paint_cell(self, painter: QPainter, rect: QRect, key: int, state: QStyle.StateFlag) -> None:
+        group = self._desk.session.summary.groups.get(key)
+        if group is None:
+            return
+        self.paint_highlight(painter, rect.adjusted(0, 1, 0, -1), key, state)
+        line = painter.fontMetrics().height()
+        text = QRect(rect.x() + 8, rect.center().y(), _LABEL_WIDTH - 16, line)
+        self.paint_text(painter, text, counted(group.faces, "face"), "muted")
+        font = painter.font()
+        font.setBold(True)
+        painter.setFont(font)
+        self.paint_text(painter, text.translated(0, -line), group.label)
+        step = self._side + _GAP
+        for at, face_id in enumerate(self._row(key)[: (rect.width() - _LABEL_WIDTH) // step]):
+            picture = self._desk.thumbnails.face(
+                face_id, self._desk.look, self._side, self.devicePixelRatioF()
+            )
+            place = QRect(rect.x() + _LABEL_WIDTH + at * step, rect.y() + _GAP + 1, self._side, self._side)
+            thumbnails.paint(painter, place, picture, 5)
+
+    def _row(self, group_id: int) -> list[int]:
+        def keep(face_ids: list[int]) -> None:
+            self._faces[group_id] = face_ids
+            self._fresh.add(group_id)
+            self.viewport().update()
+
+        lane, key = self._desk.session.faces, ("row", group_id)
+        if group_id not in self._fresh and not lane.has(key):
+            best = search.Selection(group_id, order=search.Order.QUALITY)
+            lane.ask(
+                lambda library: search.face_ids(library, best, _LONGEST_ROW),
+                keep,
+                otherwise=lambda error: keep([]),  # The summary's own query reports a failing library.
+                key=key,
+            )
+        return self._faces.get(group_id, [])
+
+
+class OverviewPage(Page):
+    strictness_chosen = Signal(float)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.rows = GroupRows(desk)
+        self.rows.empty_text = "No groups yet. Faces that resemble no other are under Ungrouped."
+        self.subtitle = widgets.ElidedLabel(role="muted")
+        self.strictness = widgets.strictness_slider(DEFAULT_STRICTNESS)
+        self.strictness.setFixedWidth(140)
+        self.strictness.setTracking(False)
+        # Waits out a run of key presses, so that they cost one regrouping.
+        self._settle = QTimer(self, singleShot=True, interval=350)
+        self._settle.timeout.connect(lambda: self.strictness_chosen.emit(self.strictness.value() / 100))
+        self.strictness.valueChanged.connect(lambda: self._settle.start())
+        self._loosen = widgets.panel(
+            widgets.row(
+                widgets.label("Looser", "muted"), self.strictness, widgets.label("Stricter  ", "muted")
+            )
+        )
+        heading = widgets.row(
+            widgets.label("Overview", "title"),
+            self.subtitle,
+            self._loosen,
+            *self.buttons("merge", "aligned"),
+            self.zoom_slider(),
+            spacing=10,
+            margins=MARGINS,
+        )
+        self.arrange(heading, inset(self.rows))
+        self.setFocusProxy(self.rows)
+        self.rows.selection_changed.connect(self.situation_changed)
+        self.rows.opened.connect(lambda group_id: desk.go.emit(Place(View.GROUP, (group_id,))))
+        self.offer_menu(self.rows, actions.GROUP_MENU)
+
+    def refresh(self) -> None:
+        summary = self.desk.session.summary
+        self.rows.show_keys(list(summary.groups), [group.label for group in summary.groups.values()])
+        self.subtitle.setText(
+            f"{counted(len(summary.people), 'person', 'people')} · {counted(len(summary.unnamed), 'group')}"
+            f" · {summary.states[FaceState.UNGROUPED]:,} ungrouped"
+        )
+        options = summary.group_options
+        self._loosen.setVisible(options.get("people") is None and options.get("method") != "paper")
+        if not (self.strictness.isSliderDown() or self._settle.isActive()):
+            strictness = options.get("strictness")
+            self.strictness.setValue(round(100 * (DEFAULT_STRICTNESS if strictness is None else strictness)))
+            self._settle.stop()
+
+    def selected_groups(self) -> list[int]:
+        return self.rows.selected()

@@ -1,0 +1,77 @@
+"""What the window asks of every page, and the parts that several of them show."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLayout, QMenu, QWidget
+
+from tisc_desktop.ui import actions, widgets
+from tisc_desktop.ui.desk import ZOOM_RANGE, Desk, Place, View
+from tisc_desktop.ui.grids import FaceGrid
+
+MARGINS = (16, 10)
+
+
+class Page(QWidget):
+    situation_changed = Signal()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk = desk
+        self.place = Place(View.WELCOME)
+
+    def enter(self, place: Place) -> None:
+        self.place = place
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Called while the page is in view, whenever the library has changed."""
+
+    def selected_faces(self) -> list[int]:
+        return []
+
+    def selected_groups(self) -> list[int]:
+        return []
+
+    def selected_photo(self) -> int | None:
+        return None
+
+    def shown_faces(self) -> list[int]:
+        return []
+
+    def has_question(self) -> bool:
+        return False
+
+    def arrange(self, *parts: QWidget | QLayout) -> None:
+        widgets.styled(self, "page", widgets.column(*parts, spacing=0))
+
+    def offer_menu(self, widget: QWidget, keys: tuple[str | None, ...]) -> None:
+        widget.customContextMenuRequested.connect(
+            lambda point: actions.pop_up(widget, point, self.desk.actions, keys)
+        )
+
+    def watch(self, grid: FaceGrid) -> FaceGrid:
+        """Let the face commands act on this grid."""
+        grid.selection_changed.connect(self.situation_changed)
+        grid.opened.connect(lambda: self.desk.actions["open_photo"].trigger())
+        self.offer_menu(grid, actions.FACE_MENU)
+        return grid
+
+    def zoom_slider(self) -> QWidget:
+        slider = widgets.slider("Thumbnail size", *ZOOM_RANGE, self.desk.zoom)
+        slider.setFixedWidth(100)
+        slider.setSingleStep(8)
+        slider.valueChanged.connect(self.desk.set_zoom)
+        self.desk.view_changed.connect(lambda: slider.setValue(self.desk.zoom))
+        return slider
+
+    def buttons(self, *keys: str, icon_only: bool = False) -> list[QWidget]:
+        return [widgets.action_button(self.desk.actions[key], icon_only=icon_only) for key in keys]
+
+    def more_button(self, name: str, keys: tuple[str | None, ...]) -> QWidget:
+        return widgets.menu_button(name, "more", actions.fill(QMenu(self), self.desk.actions, keys))
+
+
+def inset(widget: QWidget) -> QLayout:
+    """Lines a grid's thumbnails up with the heading above it."""
+    layout = widgets.column(widget)
+    layout.setContentsMargins(MARGINS[0] - 5, 0, 2, 0)
+    return layout

@@ -1,0 +1,62 @@
+"""The page of a library that has no groups yet: an invitation, or the first run at work."""
+
+from PySide6.QtCore import Qt
+
+from tisc_desktop.ui import widgets
+from tisc_desktop.ui.activity import Activity
+from tisc_desktop.ui.desk import Desk
+from tisc_desktop.ui.pages.page import Page
+from tisc_desktop.ui.widgets import STRETCH
+from tisc_desktop.wording import counted
+
+
+class WelcomePage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.title = widgets.label(role="hero", centred=True)
+        self.text = widgets.label(role="muted", wrap=True, centred=True)
+        self.add = widgets.button("Add Folder…", desk.actions["add_folder"].trigger, "primary")
+        self.sample = widgets.button("Try a Sample", desk.actions["sample"].trigger)
+        self.resume = widgets.button("Scan Again", desk.actions["rescan"].trigger)
+        options = widgets.link(
+            "Photos already sorted or cropped? Add with options…", desk.actions["add_data_set"].trigger
+        )
+        self._invitation = widgets.panel(
+            widgets.column(
+                widgets.picture("app", 96),
+                self.title,
+                self.text,
+                widgets.row(STRETCH, self.add, self.sample, self.resume, STRETCH),
+                widgets.row(STRETCH, options, STRETCH),
+                spacing=16,
+                margins=(48, 44),
+            ),
+            "drop",
+        )
+        self._invitation.setFixedWidth(620)
+        self.activity = Activity(desk.library_worker, large=True)
+        layout = widgets.column(STRETCH, self._invitation, self.activity, STRETCH)
+        for part in (self._invitation, self.activity):
+            layout.setAlignment(part, Qt.AlignmentFlag.AlignHCenter)
+        self.arrange(layout)
+        self.setFocusProxy(self.add)
+        desk.library_worker.busy_changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        summary, busy = self.desk.session.summary, self.desk.library_worker.busy
+        self.activity.setVisible(busy)
+        self._invitation.setVisible(not busy and (summary.loaded or self.desk.session.path is None))
+        self.resume.setVisible(bool(summary.folders))
+        if summary.folders:
+            self.title.setText("No faces found")
+            self.text.setText(
+                f"There are no faces in the {counted(summary.photos, 'photo')} read so far. Try another folder."
+                if summary.photos
+                else "No photos have been read from your folders. Try another folder."
+            )
+        else:
+            self.title.setText("Drop a folder of photos here")
+            self.text.setText(
+                "TISC Desktop finds the faces, lines them up and groups them by person.\n"
+                "Your photos are only read, and nothing leaves this computer."
+            )

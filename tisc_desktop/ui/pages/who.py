@@ -1,0 +1,178 @@
+"""Who is this? The unnamed groups one at a time, largest first."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedLayout
+
+from tisc_desktop.library import search
+from tisc_desktop.ui import actions, widgets
+from tisc_desktop.ui.desk import Desk, Place
+from tisc_desktop.ui.grids import FaceGrid
+from tisc_desktop.ui.name_edit import NameEdit
+from tisc_desktop.ui.pages.page import MARGINS, Page, inset
+from tisc_desktop.ui.widgets import STRETCH
+from tisc_desktop.wording import counted
+
+if TYPE_CHECKING:
+    from tisc_desktop.jobs.suggestions import MergeSuggestion
+
+_MOST_GUESSES = 3
+_SUGGESTIONS_SEARCHED = 100
+
+
+class WhoPage(Page):
+    named = Signal(int, str, bool)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.group_id: int | None = None
+        self._skipped: set[int] = set()
+        self.subtitle = widgets.ElidedLabel(role="muted")
+        self.grid = self.watch(FaceGrid(desk, "Faces of the group to name"))
+        self.name = NameEdit(desk.session, drop_down=True)
+        self.name.setProperty("role", "large")
+        self.name.setFixedWidth(300)
+        self.name_button = widgets.button("Name", lambda: self._answer(self.name.text()), "primary")
+        self.skip_button = widgets.button("Skip", desk.actions["skip_group"].trigger)
+        self.ignore_button = widgets.button("Ignore", desk.actions["ignore_group"].trigger)
+        self.skip_button.setToolTip(f"Ask again later ({actions.keys_of(desk.actions['skip_group'])})")
+        self.ignore_button.setToolTip(
+            f"A stranger: hide this group ({actions.keys_of(desk.actions['ignore_group'])})"
+        )
+        self.guesses = widgets.row(spacing=6)
+        self._selection_tools = widgets.panel(
+            widgets.row(
+                *self.buttons("reject", "move", "new_group", "ignore"), STRETCH, spacing=2, margins=(12, 5)
+            ),
+            "bar",
+        )
+        question = widgets.column(
+            widgets.row(
+                widgets.label("Who is this?", "title"),
+                self.subtitle,
+                *self.buttons("split", "aligned"),
+                self.zoom_slider(),
+                spacing=10,
+                margins=MARGINS,
+            ),
+            widgets.row(
+                self.name,
+                self.name_button,
+                self.skip_button,
+                self.ignore_button,
+                self.guesses,
+                STRETCH,
+                margins=(MARGINS[0], 0),
+            ),
+            widgets.row(margins=(0, 4)),
+            inset(self.grid),
+            self._selection_tools,
+            spacing=0,
+        )
+        self.done = widgets.label(role="title", centred=True)
+        self.again = widgets.button("Show Skipped Groups", self._unskip)
+        self.onward = widgets.button("Go On to “Same Person?”", desk.actions["go_same"].trigger, "primary")
+        finished = widgets.column(
+            STRETCH,
+            widgets.picture("confirm", 56),
+            self.done,
+            widgets.row(STRETCH, self.onward, self.again, STRETCH),
+            STRETCH,
+            spacing=14,
+        )
+        self._faces = QStackedLayout()
+        self._faces.addWidget(widgets.panel(question))
+        self._faces.addWidget(widgets.panel(finished))
+        self.arrange(self._faces)
+        self.setFocusProxy(self.name)
+        self.name.entered.connect(self._answer)
+        self.name.abandoned.connect(self.name.clear)
+        desk.session.rewound.connect(self._start_again)
+        desk.session.opened.connect(self._unskip)
+
+    def enter(self, place: Place) -> None:
+        self.group_id = None
+        super().enter(place)
+
+    def refresh(self) -> None:
+        summary = self.desk.session.summary
+        waiting = [group for group in summary.unnamed if group.id not in self._skipped]
+        # The question stays put while a run reorders the groups, or a name could land on the wrong one.
+        group = next((one for one in waiting if one.id == self.group_id), next(iter(waiting), None))
+        had_focus = self.isAncestorOf(self.window().focusWidget() or self.window())
+        self._faces.setCurrentIndex(int(group is None))
+        self.setFocusProxy(self.onward if group is None else self.name)
+        if group is None or group.id != self.group_id:
+            self.group_id = None if group is None else group.id
+            self.name.clear()
+            self.grid.show_keys([])
+            widgets.clear(self.guesses)
+            if had_focus:
+                self.setFocus()
+        if group is None:
+            self.again.setVisible(bool(summary.unnamed))
+            self.done.setText(
+                f"You skipped {counted(len(summary.unnamed), 'group')}"
+                if summary.unnamed
+                else "Every group has a name"
+                if summary.groups
+                else "There are no groups yet"
+            )
+        else:
+            self.subtitle.setText(f"{group.label} · {counted(group.faces, 'face')} · {len(waiting):,} to go")
+            best = search.Selection(group.id, order=search.Order.QUALITY)
+            self.desk.session.main.ask(
+                lambda library: search.face_ids(library, best), self.grid.show_keys, key=self
+            )
+            if summary.people:
+                self.desk.session.advise(
+                    lambda advisor: advisor.merge_suggestions(_SUGGESTIONS_SEARCHED),
+                    self._show_guesses,
+                    key="who",
+                )
+        self.situation_changed.emit()
+
+    def _show_guesses(self, suggestions: "list[MergeSuggestion]") -> None:
+        groups = self.desk.session.summary.groups
+        pairs = [(one.group_id, one.other_id) for one in suggestions]
+        alike = [groups.get(other or 0) for pair in pairs if self.group_id in pair for other in pair]
+        widgets.clear(self.guesses)
+        for name in [group.label for group in alike if group is not None and group.named][:_MOST_GUESSES]:
+            guess = widgets.link(f"{widgets.literal(name)}?", partial(self._answer, name))
+            guess.setProperty("role", "chip")
+            guess.setMaximumWidth(170)
+            self.guesses.addWidget(guess)
+
+    def _answer(self, name: str) -> None:
+        if self.group_id is not None and name.strip():
+            self.name.clear()
+            # Here the name of someone who exists can only mean "this is them too".
+            self.named.emit(self.group_id, name, True)
+
+    def skip(self) -> None:
+        if self.group_id is not None:
+            self._skipped.add(self.group_id)
+            self.refresh()
+
+    def _unskip(self) -> None:
+        self._skipped.clear()
+        self._start_again()
+
+    def _start_again(self) -> None:
+        self.group_id = None
+        if self.isVisible():
+            self.refresh()
+
+    def has_question(self) -> bool:
+        return self.group_id is not None
+
+    def selected_faces(self) -> list[int]:
+        return self.grid.selected()
+
+    def selected_groups(self) -> list[int]:
+        return [] if self.group_id is None else [self.group_id]
+
+    def shown_faces(self) -> list[int]:
+        return self.grid.keys

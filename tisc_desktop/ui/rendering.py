@@ -1,0 +1,108 @@
+"""Draw faces and their boxes into QImages. Safe on any thread."""
+
+import math
+from collections.abc import Callable, Iterable
+from enum import Enum, auto
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
+
+from tisc_desktop import geometry
+from tisc_desktop.geometry import GreenBox
+from tisc_desktop.records import Face, Origin, Patch
+
+RED = QColor("#ff3b30")
+GREEN = QColor("#1fe064")
+_OUTSIDE = QColor("#2a2d33")
+_SURROUNDINGS = 1.6
+_HEAD = 1.3
+
+
+class Look(Enum):
+    BOXES = auto()
+    ALIGNED = auto()
+
+
+def qt_transform(matrix: np.ndarray) -> QTransform:
+    """Ours count from pixel centres, Qt's from pixel corners."""
+    (a, b, x), (c, d, y) = matrix
+    return QTransform(a, c, b, d, x + 0.5 - (a + b) / 2, y + 0.5 - (c + d) / 2)
+
+
+def polygon(points: np.ndarray) -> QPolygonF:
+    return QPolygonF([QPointF(x + 0.5, y + 0.5) for x, y in points])
+
+
+def to_qimage(pixels: np.ndarray) -> QImage:
+    """A copy of a grey or RGB uint8 array."""
+    pixels = np.ascontiguousarray(pixels)
+    form = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGB888
+    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], form).copy()
+
+
+def draw_boxes(painter: QPainter, red: np.ndarray, green: np.ndarray, width: float) -> None:
+    """Red is dashed and green solid, for those who can't tell the colours apart."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    dashed = QPen(RED, width, Qt.PenStyle.CustomDashLine, Qt.PenCapStyle.FlatCap)
+    dashed.setDashPattern([3, 2])
+    painter.setPen(dashed)
+    painter.drawPolygon(polygon(red))
+    painter.setPen(QPen(GREEN, width, j=Qt.PenJoinStyle.MiterJoin))
+    painter.drawPolygon(polygon(green))
+
+
+def view_of(face: Face, patch: Patch, look: Look) -> GreenBox:
+    """The square of the photo that a thumbnail shows."""
+    whole = face.origin == Origin.WHOLE
+    if look == Look.ALIGNED:
+        return face.green._replace(size=face.green.size * (1 if whole else _HEAD))
+    # The patch of a face that lies on its side is turned upright, and the thumbnail follows it.
+    around = GreenBox.around(face.box)
+    size = around.size * 1.2 if whole else max(around.size, face.green.size) * _SURROUNDINGS
+    return around._replace(size=size, angle=GreenBox.from_matrix(patch.to_photo).angle)
+
+
+def photo_to_thumbnail(view: GreenBox, side: int) -> np.ndarray:
+    middle = (side - 1) / 2
+    return geometry.compose(np.array([[side, 0, middle], [0, side, middle]]), geometry.invert(view.matrix))
+
+
+def face_thumbnail(face: Face, patch: Patch, look: Look, side: int, line_width: float) -> QImage:
+    from_photo = photo_to_thumbnail(view_of(face, patch, look), side)
+    image = _resampled(patch, from_photo, side)
+    if look == Look.BOXES:
+        red, green = (geometry.apply(from_photo, box.corners) for box in (face.box, face.green))
+        with QPainter(image) as painter:
+            draw_boxes(painter, red, green, line_width)
+    return image
+
+
+def average_face(
+    faces: Iterable[tuple[Face, Patch]], box_of: Callable[[Face], GreenBox], side: int
+) -> QImage:
+    total, count = np.zeros((side, side, 3)), 0
+    for face, patch in faces:
+        image = _resampled(patch, photo_to_thumbnail(box_of(face), side), side)
+        total += np.frombuffer(image.constBits(), np.uint8).reshape(side, side, 4)[..., 2::-1]
+        count += 1
+    return to_qimage((total / max(count, 1)).round().astype(np.uint8))
+
+
+def _resampled(patch: Patch, from_photo: np.ndarray, side: int) -> QImage:
+    source = QImage.fromData(patch.jpeg)
+    transform = qt_transform(geometry.compose(from_photo, patch.to_photo))
+    scale = math.sqrt(abs(transform.determinant()))
+    if scale < 0.7 and not source.isNull():
+        # QPainter only interpolates, which aliases when it shrinks this much.
+        width, height = (max(1, round(length * scale)) for length in (source.width(), source.height()))
+        transform = QTransform.fromScale(source.width() / width, source.height() / height) * transform
+        source = source.scaled(width, height, mode=Qt.TransformationMode.SmoothTransformation)
+    image = QImage(side, side, QImage.Format.Format_RGB32)
+    image.fill(_OUTSIDE)
+    with QPainter(image) as painter:
+        painter.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing)
+        painter.setTransform(transform)
+        painter.drawImage(0, 0, source)
+    return image

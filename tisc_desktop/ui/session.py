@@ -1,0 +1,167 @@
+"""The open library as the window sees it: a summary that stays fresh, and a way to ask and to decide."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from tisc_desktop.jobs import models
+from tisc_desktop.library import history, queries, search
+from tisc_desktop.library.database import Library
+from tisc_desktop.records import FaceState, Folder, Group
+from tisc_desktop.ui.lane import Lane
+
+if TYPE_CHECKING:
+    from tisc_desktop.jobs.suggestions import Advisor
+
+T = TypeVar("T")
+
+GROUP_OPTIONS = "window_group_options"
+_POLL_MILLISECONDS = 1000
+
+
+@dataclass(frozen=True)
+class Summary:
+    loaded: bool = False
+    groups: dict[int, Group] = field(default_factory=dict)  # People by name, then groups by size.
+    states: dict[FaceState, int] = field(default_factory=lambda: dict.fromkeys(FaceState, 0))
+    photos: int = 0
+    folders: list[Folder] = field(default_factory=list)
+    problems: list[tuple[Path, str]] = field(default_factory=list)
+    entries: list[history.Entry] = field(default_factory=list)
+    group_options: dict[str, Any] = field(default_factory=dict)
+    models_choice: str = "auto"
+    models: str = ""  # What is in use, in words.
+    read_only: bool = False
+    version: int = -1
+
+    @property
+    def people(self) -> list[Group]:
+        return [group for group in self.groups.values() if group.named]
+
+    @property
+    def unnamed(self) -> list[Group]:
+        return [group for group in self.groups.values() if not group.named]
+
+    @property
+    def faces(self) -> int:
+        return sum(self.states[state] for state in search.IN_USE)
+
+    @property
+    def undo_label(self) -> str | None:
+        return next((entry.label for entry in reversed(self.entries) if not entry.undone), None)
+
+    @property
+    def redo_label(self) -> str | None:
+        return next((entry.label for entry in self.entries if entry.undone), None)
+
+
+def _summarise(library: Library) -> Summary:
+    version = library.outside_changes()
+    with library.snapshot():
+        return Summary(
+            loaded=True,
+            groups={group.id: group for group in queries.groups(library)},
+            states=queries.state_counts(library),
+            photos=search.photo_count(library),
+            folders=queries.folders(library),
+            problems=queries.problems(library),
+            entries=history.entries(library),
+            group_options=library.setting(GROUP_OPTIONS, {}),
+            models_choice=library.setting("models", "auto"),
+            models=models.describe(library),
+            read_only=library.read_only,
+            version=version,
+        )
+
+
+class Session(QObject):
+    opened = Signal()
+    changed = Signal()
+    decided = Signal()
+    rewound = Signal()  # Undo or redo has run.
+    failed = Signal(Exception)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.path: Path | None = None
+        self.summary = Summary()
+        # Questions and decisions share a lane, so an answer always reflects the decisions before it.
+        self.main = Lane()
+        self.faces = Lane(newest_first=True, most_waiting=600)
+        self.photos = Lane(newest_first=True, most_waiting=150)
+        self._advice = Lane()
+        self._advisor: Advisor | None = None
+        self._lanes = (self.main, self.faces, self.photos, self._advice)
+        for lane in self._lanes:
+            lane.failed.connect(self.failed)
+        self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
+        self._poll.timeout.connect(self._look_for_outside_changes)
+
+    @property
+    def idle(self) -> bool:
+        return all(lane.idle for lane in self._lanes)
+
+    def use(self, path: Path | None) -> None:
+        for lane in self._lanes:
+            lane.use(path)
+        self.path, self.summary, self._advisor = path, Summary(), None
+        if path is None:
+            self._poll.stop()
+            return
+        self._poll.start()
+        self.opened.emit()
+        self.changed.emit()
+        self.refresh()
+
+    def refresh(self, then: Callable[[], object] | None = None) -> None:
+        self.main.ask(_summarise, lambda summary: self._show(summary, then), key=then or "summary")
+
+    def decide(
+        self,
+        work: Callable[[Library], T],
+        then: Callable[[T], object] | None = None,
+        otherwise: Callable[[Exception], object] | None = None,
+    ) -> None:
+        """Save a change, even if the window closes first. `then` runs once the summary shows it."""
+
+        def show(outcome: tuple[T, Summary]) -> None:
+            before = self.summary.entries[-1:]
+            self._show(outcome[1])
+            latest = self.summary.entries[-1:]
+            if latest and not latest[0].undone and (not before or latest[0].id > before[0].id):
+                self.decided.emit()
+            if then is not None:
+                then(outcome[0])
+
+        self.main.ask(
+            lambda library: (work(library), _summarise(library)), show, otherwise=otherwise, essential=True
+        )
+
+    def advise(self, work: Callable[["Advisor"], T], then: Callable[[T], object], *, key: str) -> None:
+        """Ask something that needs the face vectors. It is slower, so it has a lane of its own."""
+
+        def consult(library: Library) -> T:
+            from tisc_desktop.jobs.suggestions import Advisor
+
+            self._advisor = self._advisor or Advisor(library)
+            return work(self._advisor)
+
+        self._advice.ask(consult, then, key=key)
+
+    def _show(self, summary: Summary, then: Callable[[], object] | None = None) -> None:
+        self.summary = summary
+        self.changed.emit()
+        if then is not None:
+            then()
+
+    def _look_for_outside_changes(self) -> None:
+        def compare(version: int) -> None:
+            if version != self.summary.version:
+                self.refresh()
+
+        if self.main.idle and self.summary.loaded:
+            # If the drive has gone, the user hears of it at their next action rather than every second.
+            self.main.ask(Library.outside_changes, compare, otherwise=lambda error: None, key="poll")

@@ -1,0 +1,81 @@
+"""Colours, icons and the style sheet, in light and dark."""
+
+from functools import cache
+from pathlib import Path
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+from tisc_desktop import resources
+
+RESOURCES = Path(resources.__file__).parent
+APPEARANCES = ("system", "light", "dark")
+
+# Each colour in light, then in dark.
+_COLOURS = {
+    "window": ("#f6f7f9", "#1f2227"),
+    "base": ("#ffffff", "#16181c"),
+    "sidebar": ("#f0f2f5", "#1f2227"),
+    "text": ("#1c2128", "#e7eaee"),
+    "muted": ("#5d6673", "#9aa3b0"),
+    "faint": ("#a3aab5", "#5f6773"),
+    "line": ("#d9dde4", "#363c46"),
+    "hover": ("#e6e9ee", "#2c3139"),
+    "accent": ("#2563d9", "#6ea1ff"),
+    "button": ("#2563d9", "#2f6be0"),
+    "soft": ("#dce7fc", "#263755"),
+    "error": ("#c0281c", "#ff8a80"),
+}
+_ROLES = {
+    "window": (QPalette.ColorRole.Window, QPalette.ColorRole.Button, QPalette.ColorRole.AlternateBase),
+    "base": (QPalette.ColorRole.Base, QPalette.ColorRole.ToolTipBase),
+    "text": (
+        QPalette.ColorRole.Text,
+        QPalette.ColorRole.WindowText,
+        QPalette.ColorRole.ButtonText,
+        QPalette.ColorRole.ToolTipText,
+    ),
+    "muted": (QPalette.ColorRole.PlaceholderText,),
+    "button": (QPalette.ColorRole.Highlight,),
+    "accent": (QPalette.ColorRole.Link, QPalette.ColorRole.Accent),
+}
+_current = {name: light for name, (light, _) in _COLOURS.items()}
+
+
+def colour(name: str) -> QColor:
+    return QColor(_current[name])
+
+
+@cache
+def icon(name: str) -> QIcon:
+    return QIcon(str(RESOURCES / "icons" / f"{name}.svg"))
+
+
+def apply(appearance: str) -> None:
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    hints = application.styleHints()
+    # This also turns the title bar and the native dialogs, where the platform allows.
+    hints.setColorScheme(
+        {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}.get(appearance, Qt.ColorScheme.Unknown)
+    )
+    dark = appearance == "dark" or (appearance != "light" and hints.colorScheme() == Qt.ColorScheme.Dark)
+    _current.update({name: pair[dark] for name, pair in _COLOURS.items()})
+
+    palette = QPalette(colour("window"))
+    for name, roles in _ROLES.items():
+        for role in roles:
+            palette.setColor(role, colour(name))
+    for role in _ROLES["text"]:
+        palette.setColor(QPalette.ColorGroup.Disabled, role, colour("faint"))
+    palette.setColor(QPalette.ColorRole.HighlightedText, QColor("white"))
+
+    template = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+    sheet = template.substitute(_current, icons=(RESOURCES / "icons").as_posix())
+    if not application.styleSheet():
+        application.setStyle("Fusion")
+    if sheet != application.styleSheet():
+        application.setPalette(palette)
+        application.setStyleSheet(sheet)
