@@ -9,7 +9,7 @@ from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.geometry import FACE_CORNERS, apply, compose, invert
 
 _LOBES = 3
-# A Lanczos kernel grows with the reduction. Beyond this, averaging whole blocks does the first part of its work.
+# A Lanczos kernel grows with the reduction, so averaging whole blocks does the first part of a large one.
 _LEAST_LANCZOS_REDUCTION = 3
 _BORDERS = {"tisc": cv2.BORDER_REPLICATE, "arcface": cv2.BORDER_CONSTANT, "ffhq": cv2.BORDER_REFLECT_101}
 _PADDING_BLUR = 0.02  # As shares of the image's side.

@@ -1,8 +1,8 @@
 """Replace an earlier export with a new one, touching no file that we didn't write.
 
-New files wait in a work folder until all are there, and then take their places by renames alone. Replacing the
-marker completes the export. Until then the renames can be taken back: at once after a failure, and by the next
-export after a kill.
+New files wait in a work folder until all are there, and then take their places by renames alone.
+Replacing the marker completes the export. Until then the renames can be taken back: at once after a failure,
+and by the next export after a kill.
 """
 
 import hashlib
@@ -198,7 +198,7 @@ def _read_seals(marker: Path) -> dict[str, str]:
         if marker.name != MARKER:
             return {}  # Cut short by a kill, before any rename.
         raise UserError(
-            f"{marker} is damaged, so the earlier export can't be told from other files. Choose another folder."
+            f"{marker} is damaged, so the earlier export can't be replaced. Choose another folder."
         ) from None
 
 
@@ -211,5 +211,5 @@ def _read_moves(journal: Path) -> list[tuple[str, str]]:
 
 def _in_the_way(path: Path) -> UserError:
     return UserError(
-        f"{path} is in the way: TISC didn't write it, or it was changed since. Move it, or choose another folder."
+        f"{path} is in the way, and TISC didn't write it as it is now. Move it, or choose another folder."
     )

@@ -14,7 +14,7 @@ from tisc_desktop.progress import Progress, Step
 from tisc_desktop.records import Face, Group, Photo
 from tisc_desktop.wording import counted
 
-NO_LANDMARKS = "Aligning by landmarks needs faces found with the models: the built-in detector and whole images give none."
+NO_LANDMARKS = "Aligning by landmarks needs the models: the built-in detector and whole images give none."
 _BATCH = 2000
 _PATCH_BATCH = 200
 

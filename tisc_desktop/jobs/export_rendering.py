@@ -10,6 +10,7 @@ from tisc_desktop.errors import UserError
 from tisc_desktop.export import crops
 from tisc_desktop.export.manifest import Entry
 from tisc_desktop.export.options import ExportOptions
+from tisc_desktop.jobs.scan_pool import core_count
 from tisc_desktop.photos.decode import decode
 from tisc_desktop.photos.failures import UnreadablePhoto
 from tisc_desktop.photos.fingerprint import content_hash
@@ -30,7 +31,7 @@ def rendered(
     for entry in entries:
         by_photo[entry.photo.id].append(entry)
     queue = deque(by_photo.values())
-    workers = os.cpu_count() or 1
+    workers = core_count()
     running: deque[tuple[list[Entry], Future[Outcome]]] = deque()
     pixels, stopped = 0, threading.Event()
 

@@ -73,7 +73,7 @@ def write_tags(library: Library, progress: Progress = silent) -> TagReport:
 
 
 def _files(library: Library, progress: Progress) -> Iterator[tuple[Photo, Path, list[Face]]]:
-    """Each copy of each photo that has faces. A RAW beside a JPEG is framed differently, so it is left out."""
+    """Each copy of each photo that has faces. A RAW beside a JPEG is left out: its frame differs."""
     photo_ids = search.photo_ids(library, search.PhotoFilter())
     for first in range(0, len(photo_ids), _BATCH):
         batch = photo_ids[first : first + _BATCH]

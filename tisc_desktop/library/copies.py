@@ -18,7 +18,8 @@ def of_photos(library: Library, photo_ids: Iterable[int]) -> dict[int, list[Copy
     """Files in folders that are online come first."""
     found = defaultdict(list)
     for photo_id, folder, below, companion in library.rows(
-        """SELECT photo_id, folders.path, files.path, companion FROM files JOIN folders ON folders.id = folder_id
+        """SELECT photo_id, folders.path, files.path, companion
+           FROM files JOIN folders ON folders.id = folder_id
            WHERE NOT missing AND photo_id IN (SELECT value FROM json_each(?)) ORDER BY offline, files.id""",
         (id_list(photo_ids),),
     ):

@@ -32,7 +32,7 @@ def sidecar_for(photo: Path, shared_stems: Collection[str]) -> Path:
 
 
 def write(sidecar: Path, canvas: Canvas, named: Sequence[FaceTag], withdrawn: Sequence[Box]) -> bool:
-    """Name these faces, and take out our earlier regions on the `withdrawn` ones. True if the file changed."""
+    """Name these faces, and remove our own regions from the `withdrawn` ones. True if the file changed."""
     content = sidecar.read_bytes() if sidecar.exists() else b""
     try:
         document = minidom.parseString(content if content.strip() else _EMPTY.encode())

@@ -1,0 +1,192 @@
+"""The grammar of `tisc`. Every option is checked here, before any work starts."""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from tisc_desktop import __version__
+from tisc_desktop.errors import UserError
+from tisc_desktop.export import options as exporting
+from tisc_desktop.jobs import options as grouping
+
+Parser = argparse.ArgumentParser
+
+
+def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    """Commands that group or export get their `group_options` and `export_options`."""
+    request = _parser().parse_args(arguments)
+    try:
+        if request.command in ("run", "group"):
+            if request.method == "paper" and request.strictness is not None:
+                raise UserError("--strictness has no effect with --method paper.")
+            request.group_options = _given(grouping.GroupOptions, request)
+        if request.command in ("run", "export"):
+            if request.split is None and (request.split_by or request.split_seed is not None):
+                raise UserError("--split-by and --split-seed need --split.")
+            request.export_options = _given(exporting.ExportOptions, request)
+    except UserError as error:
+        request.parser.error(str(error))
+    return request
+
+
+def _given(options: Any, request: argparse.Namespace) -> Any:
+    """An option that wasn't given keeps the default that the window uses too."""
+    values = {field.name: getattr(request, field.name, None) for field in fields(options)}
+    return options(**{name: value for name, value in values.items() if value is not None})
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="tisc",
+        description="Find, align and group the faces in a photo collection.",
+        epilog="“tisc COMMAND --help” lists a command's options.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"TISC Desktop {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, purpose: str, *, library: bool = True) -> Parser:
+        added = commands.add_parser(
+            name, help=purpose, description=f"{purpose.capitalize()}.", allow_abbrev=False
+        )
+        added.set_defaults(parser=added)
+        if library:
+            added.add_argument("--library", type=_path, metavar="FILE", required=True, help="the library")
+        return added
+
+    run = command("run", "scan, group and export in one go", library=False)
+    run.add_argument("--library", type=_path, metavar="FILE", help="keep the work here (default: discard it)")
+    for add_options in (_scan_options, _group_options, _export_options):
+        add_options(run)
+    _scan_options(command("scan", "add folders, and find the faces in new and changed photos"))
+    _group_options(command("group", "align the faces and group them"))
+    _export_options(command("export", "write aligned faces as a data set"))
+    command("people", "list people and groups").add_argument("--json", action="store_true", help="as JSON")
+
+    rename = command("rename", "name a group, or rename a person")
+    rename.add_argument("old", metavar="OLD", help="a name, or a label such as “Group 7”")
+    rename.add_argument("new", metavar="NEW")
+    merge = command("merge", "merge people or groups")
+    merge.add_argument("names", metavar="NAME", nargs="+")
+    merge.add_argument("--into", metavar="NAME", required=True, help="a person, a group or a new name")
+    command("confirm", "confirm all the faces of people").add_argument("names", metavar="NAME", nargs="+")
+    command("write-tags", "write the names of confirmed faces to sidecars")
+    command("undo", "take back the latest decision")
+    command("redo", "make an undone decision again")
+    command("history", "list the decisions")
+    command("problems", "list the files that couldn't be read")
+
+    forget = command("forget", "erase a person for good")
+    forget.add_argument("name", metavar="NAME")
+    remove = command("remove-folder", "erase a folder's photos and faces from the library for good")
+    remove.add_argument("folder", type=_path, metavar="FOLDER")
+    for erasing in (forget, remove):
+        erasing.add_argument("--yes", action="store_true", help="don't ask first")
+    command("backups", "list the library's backups")
+    restore = command("restore", "put a backup in the library's place, and keep what was there")
+    restore.add_argument("backup", type=_path, metavar="BACKUP", help="a file that “tisc backups” lists")
+    models = command("models", "download or list the face models", library=False)
+    models.add_argument("action", choices=("download", "list"))
+    return parser
+
+
+def _scan_options(parser: Parser) -> None:
+    parser.add_argument(
+        "folders", type=_path, metavar="FOLDER", nargs="+", help="photos, which are only read"
+    )
+    add = parser.add_argument_group("scanning (the library remembers the first three)").add_argument
+    add(
+        "--models",
+        type=_filled,
+        metavar="auto|none|DIR",
+        help="downloaded if there (default), built in, or a folder",
+    )
+    add(
+        "--faces",
+        choices=("all", "main", "whole"),
+        help="every face (default), the central one, or each image as it is",
+    )
+    add(
+        "--names-from-folders",
+        action=argparse.BooleanOptionalAction,
+        help="a folder names its photos' main faces",
+    )
+    add(
+        "--fetch-cloud-files",
+        action="store_true",
+        help="read photos that are only in the cloud, which fetches them",
+    )
+
+
+def _group_options(parser: Parser) -> None:
+    section = parser.add_argument_group("grouping")
+    either, add = section.add_mutually_exclusive_group().add_argument, section.add_argument
+    either("--people", type=int, metavar="N", help="the number of groups, if you know it")
+    either(
+        "--strictness",
+        type=float,
+        metavar="X",
+        help=f"0 joins readily, 1 seldom (default {grouping.DEFAULT_STRICTNESS})",
+    )
+    add("--method", choices=grouping.METHODS, help="the best that we have (default), or the paper's")
+    add("--transform", choices=grouping.TRANSFORMS, help="used for grouping (default affine)")
+    add("--lambda", dest="lam", type=float, metavar="X", help="the λ of alignment")
+    add("--seed", type=int, metavar="N", help="of every random step (default 0)")
+
+
+def _export_options(parser: Parser) -> None:
+    section = parser.add_argument_group("exporting")
+    either, add = section.add_mutually_exclusive_group().add_argument, section.add_argument
+    add(
+        "--out",
+        type=_path,
+        metavar="DIR",
+        required=True,
+        help="a new folder, or an earlier export to replace",
+    )
+    either(
+        "--include", choices=exporting.INCLUDES, help="faces in any group (default), in named ones, or all"
+    )
+    either("--person", dest="persons", action="append", metavar="NAME", help="only this one; may be repeated")
+    add("--confirmed-only", action="store_true", help="only confirmed faces")
+    add("--preset", choices=tuple(exporting.PRESET_SIZES), help="the framing (default tisc, the whole head)")
+    add("--align", choices=exporting.ALIGNMENTS, help="follow the green box (default) or the five landmarks")
+    add("--size", type=int, metavar="N", help="pixels a side (default: the preset's)")
+    add("--margin", type=float, metavar="X", help="added on each side, as a share of the frame (default 0)")
+    add("--grey", action="store_true", help="one channel")
+    add("--format", choices=exporting.FORMATS, help="(default png)")
+    add("--relative-sources", action="store_true", help="give each photo's path below its folder only")
+
+    add = parser.add_argument_group("filters and splits of the export").add_argument
+    add("--min-face-size", type=int, metavar="N", help="in pixels of the photo")
+    add("--min-sharpness", type=float, metavar="X", help="from 0 to 1")
+    add("--max-alignment-error", type=float, metavar="X", help="from 0 to 1")
+    add("--drop-near-duplicates", action="store_true", help="keep the best copy of each shot")
+    add("--min-per-person", type=int, metavar="N", help="leave out people with fewer faces")
+    add("--max-per-person", type=int, metavar="N", help="keep each person's best faces")
+    add("--split", type=_shares, metavar="TRAIN,VALIDATION,TEST", help="shares, such as 80,10,10")
+    add("--split-by", choices=exporting.SPLIT_UNITS, help="what stays together (default photo)")
+    add("--split-seed", type=int, metavar="N", help="(default 0)")
+
+
+def _filled(text: str) -> str:
+    """An unset shell variable would otherwise stand for the current folder."""
+    if not text:
+        raise argparse.ArgumentTypeError("it is empty")
+    return text
+
+
+def _path(text: str) -> Path:
+    try:
+        return Path(_filled(text)).expanduser()
+    except RuntimeError:  # "~name" is nobody's home, so it is a plain name.
+        return Path(text).absolute()
+
+
+def _shares(text: str) -> tuple[float, ...]:
+    try:
+        return tuple(float(share) for share in text.split(","))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"give three shares, such as 80,10,10, not {text!r}") from None

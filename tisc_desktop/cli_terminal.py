@@ -1,0 +1,130 @@
+"""Messages, progress bars, questions and Ctrl-C."""
+
+import io
+import os
+import re
+import signal
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any, Self, TextIO
+
+from tisc_desktop.errors import Cancelled, UserError
+from tisc_desktop.progress import Step
+
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_BAR = "{desc}: {percentage:3.0f}%|{bar}| {n:,}/{total:,} [{remaining} left{postfix}]"
+_BARE = "{desc} [{elapsed}]"
+_SECONDS_BETWEEN_LOG_LINES = 5
+
+
+def one_line(text: object) -> str:
+    """A file's name can hold line breaks and terminal commands."""
+    return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], str(text))
+
+
+class Terminal:
+    """Results go to standard output, and all else to standard error."""
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+        self._stage = ""
+        self._logged_at = time.monotonic()
+        self._stopping = False
+        self._asking = False
+        self._cleanup = ExitStack()
+
+    def __enter__(self) -> Self:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        for number in _STOP_SIGNALS:
+            if signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
+                self._cleanup.callback(signal.signal, number, signal.signal(number, self._stop))
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._close_bar()
+        with suppress(OSError):
+            _write(sys.stdout, "")  # Flushes the help text, whose reader may have gone.
+        self._cleanup.close()
+
+    def _stop(self, *_: object) -> None:
+        """The first signal lets the job stop at a safe point, and the second doesn't wait for one."""
+        if self._stopping or self._asking:
+            raise KeyboardInterrupt
+        self._stopping = True
+
+    def progress(self, step: Step) -> None:
+        if self._stopping:
+            raise Cancelled
+        if sys.stderr and sys.stderr.isatty():
+            self._draw(step)
+        elif time.monotonic() - self._logged_at > _SECONDS_BETWEEN_LOG_LINES:
+            self.say(f"{step.stage}: {step.done:,} of {step.total:,}" if step.total else f"{step.stage}…")
+
+    def _draw(self, step: Step) -> None:
+        from tqdm import tqdm
+
+        if self._bar is None or step.stage != self._stage or step.done < self._bar.n:
+            self._close_bar()
+            self._stage = step.stage
+            self._bar = tqdm(desc=step.stage, bar_format=_BARE, leave=False, miniters=0, dynamic_ncols=True)
+        self._bar.total, self._bar.bar_format = (
+            (max(step.total, step.done), _BAR) if step.total else (None, _BARE)
+        )
+        if step.objective is not None:
+            self._bar.set_postfix_str(f"objective {step.objective:.4g}", refresh=False)
+        self._bar.update(step.done - self._bar.n)
+
+    def _close_bar(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+            self._bar = None
+
+    def say(self, message: str) -> None:
+        self._close_bar()
+        self._logged_at = time.monotonic()
+        with suppress(OSError):  # A job is worth finishing even if nobody listens.
+            _write(sys.stderr, f"{one_line(message)}\n")
+
+    def skipped(self, problems: Iterable[tuple[Path, str]]) -> None:
+        for path, cause in problems:
+            self.say(f"Skipped {path}: {cause}")
+
+    def warn(self, warning: str) -> None:
+        for paragraph in filter(None, warning.splitlines()):
+            self.say(paragraph)
+
+    def show(self, lines: Iterable[str]) -> None:
+        try:
+            _write(sys.stdout, "".join(f"{one_line(line)}\n" for line in lines))
+        except BrokenPipeError:
+            pass  # The reader, such as `head`, has all that it wants.
+        except OSError as error:
+            raise UserError(f"The output can't be written: {error.strerror}.") from error
+
+    def agree(self, question: str) -> None:
+        """Return only if the user says yes."""
+        if not (sys.stdin and sys.stdin.isatty()):
+            raise UserError("Nothing was changed. There is no terminal to ask in, so add --yes to agree.")
+        self.say(f"{question} [y/N]")
+        self._asking = True
+        if self._stopping or sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise UserError("Nothing was changed.")
+        self._asking = False
+
+
+def _write(stream: TextIO | None, text: str) -> None:
+    if stream is None:
+        return
+    try:
+        stream.write(text)
+        stream.flush()
+    except OSError:
+        # Python would try the same write again at exit, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise
