@@ -63,7 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("tisc-desktop: there is no display. Use the `tisc` command instead.", file=sys.stderr)
         return 1
     crashes.start_log()
-    # Painting gives up the interpreter lock hundreds of times, and must win it back from a busy job each time.
+    # Painting gives up the interpreter lock hundreds of times, and must win it back from a job each time.
     sys.setswitchinterval(0.0005)
     application = _Application(sys.argv[:1])
     application.setApplicationName("TISC Desktop")

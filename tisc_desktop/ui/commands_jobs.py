@@ -52,7 +52,7 @@ class JobCommands:
             "models": lambda: ModelsDialog(
                 self._window, self._session.summary.models_choice, self._switch_models
             ),
-            "cancel": lambda: [worker.cancel() for worker in self._desk.workers],
+            "cancel": self._cancel,
             "forget": self._forget,
             "export": lambda: ExportDialog(
                 self._window, self._desk, [group.id for group in self._window.situation().groups], self.export
@@ -75,6 +75,10 @@ class JobCommands:
     ) -> None:
         if self._session.path is not None:
             worker.add(Job(title, on_library(self._session.path, work), then, **more))
+
+    def _cancel(self) -> None:
+        for worker in self._desk.workers:
+            worker.cancel()
 
     def _choose_folder(self, then: Callable[[Path], object], title: str = "Add Folder") -> None:
         start = self._desk.text("last_folder", str(Path.home()))
@@ -233,7 +237,7 @@ class JobCommands:
         confirmed = sum(person.confirmed for person in self._session.summary.people)
         text = (
             f"This writes the names of {counted(confirmed, 'confirmed face')} to .xmp files beside the photos, "
-            "where digiKam, Immich and others read them. Faces that you haven't confirmed are left out.\n\n"
+            "where digiKam, Immich and others read them. Other faces are left out.\n\n"
             "The photos aren't changed, and what other programs put in those files stays."
         )
         write = partial(self._write_files, "Writing names", tasks.write_tags, None)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tisc_desktop.library import decisions, history, queries, search
 from tisc_desktop.library.database import Library
 from tisc_desktop.library.decisions import NameTaken
-from tisc_desktop.records import FaceState
+from tisc_desktop.records import FaceState, Photo
 from tisc_desktop.ui import file_manager
 from tisc_desktop.ui.desk import Place, View
 from tisc_desktop.ui.dialogs.dialog import ask, tell
@@ -80,7 +80,7 @@ class ReviewCommands:
         self._session.decide(replay, report)
 
     def _go_to(self, entry_id: int) -> None:
-        self._rewind(lambda library: history.go_to(library, entry_id), "")  # type: ignore[func-returns-value]
+        self._rewind(lambda library: history.go_to(library, entry_id), "")
 
     def _rename(self) -> None:
         group_id, places = self._groups[0], self._window.sidebar.list
@@ -209,12 +209,16 @@ class ReviewCommands:
         )
 
     def _reveal(self) -> None:
+        def reveal(photos: dict[int, Photo]) -> None:
+            for photo in photos.values():
+                file_manager.reveal(photo.path)
+
         photo_id, faces = self._pages.page.selected_photo(), self._faces[:1]
         self._session.main.ask(
             lambda library: queries.photos(
                 library, [photo_id] if photo_id else search.photo_ids_of(library, faces)
             ),
-            lambda photos: [file_manager.reveal(photo.path) for photo in photos.values()],
+            reveal,
         )
 
     def _reset_box(self) -> None:

@@ -64,7 +64,7 @@ class Reporter(QObject):
             cause = (
                 "There isn't enough memory for this." if isinstance(error, MemoryError) else repr(error)[:300]
             )
-            text = f"Your photos and decisions are safe, and you can carry on. The log has the details.\n\n{cause}"
+            text = f"Your photos and decisions are safe. The log has the details.\n\n{cause}"
             dialog = tell(parent, "Something went wrong", text)
             dialog.add_button("Open Log Folder", lambda: file_manager.open_folder(log_folder()))
         dialog.destroyed.connect(self._allow_next)

@@ -96,7 +96,7 @@ class KeyedList(QListView, Generic[Key]):
             self.viewport().update()
             return
         selected, current = self.selected(), self.current()
-        first_row = min((part.top() for part in self.selectionModel().selection()), default=0)
+        first_row = next((top for top, _ in self._selected_spans()), 0)
         scroll = self.verticalScrollBar().value()
         self.keys, self._spoken = list(keys), spoken or [self.accessibleName()] * len(keys)
         self._model.setStringList(self._spoken)
@@ -112,8 +112,11 @@ class KeyedList(QListView, Generic[Key]):
         self.select([self.keys[row]])
 
     def selected(self) -> list[Key]:
-        spans = sorted((part.top(), part.bottom()) for part in self.selectionModel().selection())
-        return [key for top, bottom in spans for key in self.keys[top : bottom + 1]]
+        return [key for top, bottom in self._selected_spans() for key in self.keys[top : bottom + 1]]
+
+    def _selected_spans(self) -> list[tuple[int, int]]:
+        selection = self.selectionModel().selection()
+        return sorted((part.top(), part.bottom()) for part in map(selection.at, range(selection.count())))
 
     def current(self) -> Key | None:
         row = self.currentIndex().row()

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from tisc_desktop import resources
+import tisc_desktop.resources as resources
 
 RESOURCES = Path(resources.__file__).parent
 APPEARANCES = ("system", "light", "dark")

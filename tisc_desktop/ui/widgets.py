@@ -4,10 +4,12 @@ import html
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
     QBoxLayout,
     QComboBox,
     QHBoxLayout,
@@ -23,6 +25,8 @@ from PySide6.QtWidgets import (
 )
 
 from tisc_desktop.ui import theme
+
+Number = TypeVar("Number", bound=QAbstractSpinBox)
 
 STRETCH = None
 Item = QWidget | QLayout | None
@@ -105,8 +109,16 @@ def choice(name: str, options: Iterable[tuple[str, object]], current: object = N
     return made
 
 
+def optional(field: Number, unset: str) -> Number:
+    """A number field whose lowest value means that none is given."""
+    field.setSpecialValueText(unset)
+    return field
+
+
 def slider(name: str, lowest: int, highest: int, value: int) -> QSlider:
-    made = QSlider(Qt.Orientation.Horizontal, minimum=lowest, maximum=highest, value=value)
+    made = QSlider(Qt.Orientation.Horizontal)
+    made.setRange(lowest, highest)
+    made.setValue(value)
     made.setAccessibleName(name)
     made.setToolTip(name)
     return made
@@ -157,7 +169,8 @@ def clear(layout: QLayout) -> None:
 
 
 def menu_button(name: str, icon_name: str, menu: QMenu, *, with_text: bool = False) -> QToolButton:
-    made = QToolButton(toolTip=name, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    made = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setToolTip(name)
     made.setText(name)
     made.setAccessibleName(name)
     made.setIcon(theme.icon(icon_name))

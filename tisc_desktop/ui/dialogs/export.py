@@ -142,11 +142,11 @@ class ExportDialog(Dialog):
         )
 
     def _filters(self) -> QFormLayout:
-        self.smallest = QSpinBox(maximum=10_000, singleStep=10, suffix=" pixels", specialValueText="Any")
-        self.sharpness = QDoubleSpinBox(maximum=1, singleStep=0.05, specialValueText="Any")
-        self.error = QDoubleSpinBox(maximum=1, singleStep=0.05, specialValueText="Any")
+        self.smallest = widgets.optional(QSpinBox(maximum=10_000, singleStep=10, suffix=" pixels"), "Any")
+        self.sharpness = widgets.optional(QDoubleSpinBox(maximum=1, singleStep=0.05), "Any")
+        self.error = widgets.optional(QDoubleSpinBox(maximum=1, singleStep=0.05), "Any")
         self.fewest = QSpinBox(minimum=1, maximum=100_000)
-        self.most = QSpinBox(maximum=100_000, specialValueText="All")
+        self.most = widgets.optional(QSpinBox(maximum=100_000), "All")
         self.distinct = QCheckBox("Leave out near-duplicates")
         return form(
             ("Smallest face", self.smallest),
@@ -247,8 +247,7 @@ class ExportDialog(Dialog):
             picture.setPixmap(QPixmap.fromImage(image))
         self.ok.setEnabled(preview.faces > 0)
         self.outcome.setText(
-            f"{counted(preview.faces, 'face')} of {counted(preview.groups, 'person or group', 'people and groups')}, "
-            "with metadata.jsonl."
+            f"{counted(preview.faces, 'face')} in {counted(preview.groups, 'group')}, with metadata.jsonl."
             if preview.faces
             else "No face matches these choices."
         )

@@ -28,7 +28,8 @@ class AddFolderDialog(Dialog):
             form(("Use", self.mode)),
             self.names,
             widgets.label(
-                "A folder's name labels only the main face. Faces that don't look like their label go to Needs Review.",
+                "A folder's name labels only the main face. "
+                "Faces that don't look like their label go to Needs Review.",
                 "muted",
                 wrap=True,
             ),

@@ -7,7 +7,8 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
-from tisc_desktop import __version__, docs
+import tisc_desktop.docs as docs
+from tisc_desktop import __version__
 from tisc_desktop.ui import actions, theme, widgets
 from tisc_desktop.ui.dialogs.dialog import Dialog
 
@@ -84,9 +85,8 @@ def show_shortcuts(parent: QWidget, known: dict[str, QAction]) -> None:
         )
     ]
     reader = Reader(parent, "Keyboard Shortcuts")
-    reader.page.setHtml(
-        f"<table width=100%><tr><td>{''.join(tables[:4])}</td><td>{''.join(tables[4:])}</td></tr></table>"
-    )
+    left, right = "".join(tables[:4]), "".join(tables[4:])
+    reader.page.setHtml(f"<table width=100%><tr><td>{left}</td><td>{right}</td></tr></table>")
     reader.present(reader.page, width=940, height=640)
 
 

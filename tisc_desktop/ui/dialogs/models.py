@@ -25,7 +25,7 @@ class ModelsDialog(Dialog):
         self.folder = widgets.ElidedLabel("" if choice in ("auto", "none") else choice, "muted")
         in_use = "none" if choice == "auto" and not models.downloaded() else choice
         {"auto": self.standard, "none": self.built_in}.get(in_use, self.own).setChecked(True)
-        self.own.clicked.connect(lambda: self.folder.text() or self._browse())
+        self.own.clicked.connect(lambda: None if self.folder.text() else self._browse())
         self.accepted.connect(
             lambda: then(
                 "auto"

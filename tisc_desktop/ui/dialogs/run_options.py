@@ -14,7 +14,9 @@ class RunOptionsDialog(Dialog):
         self, parent: QWidget, options: GroupOptions, then: Callable[[GroupOptions], object]
     ) -> None:
         super().__init__(parent, "Group Faces", "Group")
-        self.people = QSpinBox(maximum=100_000, value=options.people or 0, specialValueText="Find out for me")
+        self.people = widgets.optional(
+            QSpinBox(maximum=100_000, value=options.people or 0), "Find out for me"
+        )
         self.strictness = widgets.strictness_slider(
             DEFAULT_STRICTNESS if options.strictness is None else options.strictness
         )
@@ -23,7 +25,7 @@ class RunOptionsDialog(Dialog):
         self.transform = widgets.choice(
             "Transform", [(kind.capitalize(), kind) for kind in TRANSFORMS], options.transform
         )
-        self.lam = QDoubleSpinBox(decimals=3, maximum=100, singleStep=0.05, specialValueText="Automatic")
+        self.lam = widgets.optional(QDoubleSpinBox(decimals=3, maximum=100, singleStep=0.05), "Automatic")
         self.lam.setValue(options.lam or 0)
         self.lam.setToolTip("Regularises how each face is expressed by the others. The paper uses about 0.1.")
         advanced = widgets.panel(

@@ -172,7 +172,7 @@ class PhotoCanvas(QWidget):
                 )
             if self._face_at(start) == face.id:
                 return Qt.CursorShape.SizeAllCursor, lambda point: self._adjust(
-                    face.id, GreenBox(*(centre + point - start), *box[2:])
+                    face.id, GreenBox._make([*(centre + point - start), *box[2:]])
                 )
         return Qt.CursorShape.ArrowCursor, lambda point: self._look_at(self._centre + start - point)
 

@@ -1,6 +1,7 @@
 """The bar that narrows a grid by folder, date and need of review."""
 
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QDate, Signal
@@ -85,7 +86,7 @@ class FilterBar(QWidget):
         self._menu.addAction("All folders", lambda: self.choose_folder(None))
         for folder in self._desk.session.summary.folders:
             text = widgets.literal(widgets.shown_path(folder.path))
-            self._menu.addAction(text, lambda path=folder.path: self.choose_folder(path))
+            self._menu.addAction(text, partial(self.choose_folder, folder.path))
         self._menu.addSeparator()
         self._menu.addAction("A Folder Inside These…", self._browse)
 

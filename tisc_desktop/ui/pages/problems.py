@@ -45,5 +45,5 @@ class ProblemsPage(Page):
             problems, [f"{widgets.shown_path(path.name)}: {cause}" for path, cause in problems]
         )
         self._subtitle.setText(
-            f"{counted(len(problems), 'file')} skipped. Each is read again once it changes. Double-click to find one."
+            f"{counted(len(problems), 'file')} skipped, each until it changes. Double-click to find one."
         )

@@ -50,7 +50,7 @@ class WelcomePage(Page):
         if summary.folders:
             self.title.setText("No faces found")
             self.text.setText(
-                f"There are no faces in the {counted(summary.photos, 'photo')} read so far. Try another folder."
+                f"There are none in the {counted(summary.photos, 'photo')} read so far. Try another folder."
                 if summary.photos
                 else "No photos have been read from your folders. Try another folder."
             )
