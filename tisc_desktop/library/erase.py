@@ -103,7 +103,7 @@ def _erase(library: Library, doomed: _Doomed) -> None:
     )
     group_ids = doomed.group_ids + merged
     history.erase_mentions(library, doomed.face_ids, group_ids)
-    for table in ("names", "proposals", "merges", "rejections"):
+    for table in ("names", "imported_names", "proposals", "merges", "rejections"):
         library.execute(f"DELETE FROM {table} WHERE group_id {_AMONG}", (id_list(group_ids),))
     library.execute(f"DELETE FROM faces WHERE id {_AMONG}", (id_list(doomed.face_ids),))
     library.execute(f"DELETE FROM photos WHERE id {_AMONG}", (id_list(doomed.photo_ids),))

@@ -20,6 +20,7 @@ class Order(StrEnum):
     DATE = "taken_at IS NULL, taken_at, photo_id"
     ALIGNMENT_ERROR = "error DESC"
     ID = "members.face_id"
+    NEWEST = "members.face_id DESC"
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,7 @@ class Activity(QWidget):
         super().__init__()
         self._worker = worker
         self._began: tuple[str, float, int] = ("", 0.0, 0)
+        self._plotted_at: int | None = None
         self._side = 168 if large else 44
         self.stage = widgets.label(role="title" if large else "strong", centred=large)
         self.detail = widgets.label(role="muted", centred=large)
@@ -102,6 +103,7 @@ class Activity(QWidget):
         now = time.monotonic()
         if step.stage != stage or step.done < done_then:
             self._began = stage, began, done_then = step.stage, now, step.done
+            self._plotted_at = None
         self.stage.setText(step.stage)
         self.bar.setRange(0, step.total)
         self.bar.setValue(step.done)
@@ -110,8 +112,9 @@ class Activity(QWidget):
             parts.append(time_left((now - began) * (step.total - step.done) / (step.done - done_then)))
         self.detail.setText(" · ".join(parts))
         if step.objective is not None:
-            if step.done == done_then:
-                self.plot.values.clear()
+            if step.total and step.done != self._plotted_at:
+                self.plot.values.clear()  # A new stack of faces has an objective of its own.
+            self._plotted_at = step.done
             self.plot.values.append(step.objective)
             self.plot.update()
             self.objective.setText(f"Objective {step.objective:.4g}")

@@ -89,9 +89,9 @@ class JobCommands:
     def _ask_how_to_add(self, path: Path) -> None:
         AddFolderDialog(self._window, path, partial(self.add_folders, [path]))
 
-    def add_folders(
-        self, paths: Sequence[Path], mode: FacesMode = FacesMode.ALL, names: bool = False
-    ) -> None:
+    def add_folders(self, paths: Sequence[Path], mode: FacesMode | None = None, names: bool = False) -> None:
+        """Without a mode, a folder that is there already keeps its options."""
+
         def add() -> None:
             for path in paths:
                 work = partial(tasks.add_folder, path=path, faces_mode=mode, names_from_folders=names)

@@ -43,7 +43,7 @@ class ReviewCommands:
             "yes": partial(self._pages.same.answer, True),
             "no": partial(self._pages.same.answer, False),
             "skip_pair": self._pages.same.skip,
-            "confirm": partial(self._on_faces, decisions.confirm),
+            "confirm": self._confirm,
             "reject": partial(self._on_faces, decisions.reject),
             "confirm_all": self._confirm_all,
             "reject_suggested": self._reject_suggested,
@@ -160,6 +160,11 @@ class ReviewCommands:
     def _ignore_groups(self) -> None:
         groups = self._groups
         self._session.decide(lambda library: decisions.ignore_groups(library, groups))
+
+    def _confirm(self) -> None:
+        self._on_faces(decisions.confirm)
+        if self._pages.place.view == View.GROUP:
+            self._pages.faces.grid.advance()
 
     def _confirm_all(self) -> None:
         """Those in view only: a face that a run has just added is one that the user hasn't seen."""

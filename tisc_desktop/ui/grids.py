@@ -71,6 +71,7 @@ class Grid(KeyedList[int]):
     def updateGeometries(self) -> None:
         super().updateGeometries()
         self.verticalScrollBar().setSingleStep(40)  # Qt's own step is a whole line of cells.
+        self.verticalScrollBar().setEnabled(self.verticalScrollBar().maximum() > 0)
 
     def picture_rect(self, cell: QRect) -> QRect:
         side = cell.width() - 2 * _GAP
@@ -109,6 +110,12 @@ class FaceGrid(Grid):
 
     def dragged(self) -> tuple[str, list[int]]:
         return FACES, self.selected()
+
+    def advance(self) -> None:
+        """From a single selected face to the next, so that one key a face reviews a person."""
+        following = self.model().index(self.currentIndex().row() + 1, 0)
+        if len(self.selected()) == 1 and following.isValid():
+            self.setCurrentIndex(following)
 
     def paint_picture(self, painter: QPainter, rect: QRect, key: int) -> str:
         look = self._look or self.desk.look

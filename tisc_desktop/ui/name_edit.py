@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
+from PySide6.QtWidgets import QCompleter, QLineEdit, QStyledItemDelegate, QWidget
 
 from tisc_desktop.library.decisions import LONGEST_NAME
 from tisc_desktop.ui import theme
@@ -29,6 +29,9 @@ class NameEdit(QLineEdit):
         self.people.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self.people.setFilterMode(Qt.MatchFlag.MatchContains)
         self.people.setWidget(self)
+        if popup := self.people.popup():
+            popup.setProperty("role", "offers")
+            popup.setItemDelegate(QStyledItemDelegate(popup))  # The completer's own ignores the style sheet.
         self.people.activated[str].connect(self._pick)  # type: ignore[index]
         self.textEdited.connect(self._offer)
         if drop_down:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.jobs.options import GroupOptions
+from tisc_desktop.library import queries
 from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress
 from tisc_desktop.records import FacesMode
@@ -17,10 +18,13 @@ if TYPE_CHECKING:
     from tisc_desktop.jobs.update import UpdateReport
 
 
-def add_folder(library: Library, path: Path, faces_mode: FacesMode, names_from_folders: bool) -> None:
+def add_folder(library: Library, path: Path, faces_mode: FacesMode | None, names_from_folders: bool) -> None:
     from tisc_desktop.jobs import scan
 
-    scan.add_folder(library, path, faces_mode=faces_mode, names_from_folders=names_from_folders)
+    if faces_mode is not None or path.resolve() not in [folder.path for folder in queries.folders(library)]:
+        scan.add_folder(
+            library, path, faces_mode=faces_mode or FacesMode.ALL, names_from_folders=names_from_folders
+        )
 
 
 def update(library: Library, progress: Progress, *, fetch_cloud_files: bool = False) -> "UpdateReport":

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import QObject, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QBrush, QImage, QPainter, QPixmap, QTransform
@@ -44,6 +45,9 @@ class Thumbnails(QObject):
         self._generation = 0
         self._announce = QTimer(self, singleShot=True, interval=25)
         self._announce.timeout.connect(self.arrived)
+        self._missed: dict[Hashable, tuple[Lane, int, Callable[[Library], _Made]]] = {}
+        self._after_painting = QTimer(self, singleShot=True, interval=0)
+        self._after_painting.timeout.connect(self._order_missed)
         session.opened.connect(self._forget)
         session.changed.connect(self._age)
 
@@ -76,15 +80,22 @@ class Thumbnails(QObject):
         if found is not None:
             self._cache.move_to_end(key)
         if (found is None or found.generation != generation) and not lane.has(key):
-            lane.ask(
-                make,
-                lambda made: self._keep(key, made, generation),
-                otherwise=lambda error: self._give_up(key, generation, error),
-                key=key,
-            )
+            self._missed[key] = (lane, generation, make)
+            self._after_painting.start()
         return found
 
-    def _keep(self, key: Hashable, made: _Made, generation: int) -> None:
+    def _order_missed(self) -> None:
+        """The lanes serve the newest first, so that scrolling skips ahead; reversed, a view fills downwards."""
+        while self._missed:
+            key, (lane, generation, make) = self._missed.popitem()
+            lane.ask(
+                make,
+                partial(self._keep, key, generation),
+                otherwise=partial(self._give_up, key, generation),
+                key=key,
+            )
+
+    def _keep(self, key: Hashable, generation: int, made: _Made) -> None:
         if key in self._cache:
             self.bytes -= self._cache.pop(key).bytes
         self._cache[key] = Thumbnail(QPixmap.fromImage(made[0]), made[1], generation)
@@ -95,7 +106,7 @@ class Thumbnails(QObject):
             self._announce.start()
 
     def _give_up(self, key: Hashable, generation: int, error: Exception) -> None:
-        self._keep(key, (QImage(), None), generation)  # Or every repaint would try again.
+        self._keep(key, generation, (QImage(), None))  # Or every repaint would try again.
         self._session.failed.emit(error)
 
     def _age(self) -> None:
@@ -104,6 +115,7 @@ class Thumbnails(QObject):
 
     def _forget(self) -> None:
         self._cache.clear()
+        self._missed.clear()
         self.bytes = 0
 
 

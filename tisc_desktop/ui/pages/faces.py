@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QFocusEvent, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from tisc_desktop.library import search
 from tisc_desktop.library.search import Order, Selection
@@ -94,16 +94,17 @@ class FacesPage(Page):
         )
         self.subtitle.setIndent(4)
         self._title.setIndent(4)
+        bar = widgets.panel(
+            widgets.row(*self._tools.values(), self._hint, self._legend, spacing=2, margins=(12, 5)), "bar"
+        )
+        bar.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.arrange(
             widgets.row(
                 self.averages, widgets.column(heading, details, spacing=6), spacing=12, margins=MARGINS
             ),
             self.filters,
             inset(self.grid),
-            widgets.panel(
-                widgets.row(*self._tools.values(), self._hint, self._legend, spacing=2, margins=(12, 5)),
-                "bar",
-            ),
+            bar,
         )
         self.setFocusProxy(self.grid)
         self.name.entered.connect(self._rename)
@@ -141,7 +142,7 @@ class FacesPage(Page):
 
     def refresh(self) -> None:
         group, place = self.group, self.place
-        self._legend.setVisible(bool(group and group.named) or place.view == View.NEEDS_REVIEW)
+        self._show_legend()
         self.confirm_all.setVisible(
             place.view == View.NEEDS_REVIEW or bool(group and group.named and group.confirmed < group.faces)
         )
@@ -202,9 +203,18 @@ class FacesPage(Page):
         self.subtitle.setText(" · ".join(parts))
         self._show_hint()
 
+    def _show_legend(self) -> None:
+        tools = sum(tool.sizeHint().width() for tool in self._tools.values() if not tool.isHidden())
+        fits = self.width() > tools + self._legend.sizeHint().width() + 50
+        badges = bool(self.group and self.group.named) or self.place.view == View.NEEDS_REVIEW
+        self._legend.setVisible(badges and fits)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_legend()
+
     def _show_hint(self) -> None:
         count = len(self.grid.selected())
-        self._hint.setText(f"  {count:,} selected" if count else "  Select faces to act on them")
+        self._hint.setText(f"  {count:,} selected" if count else "")
 
     def _sort(self) -> None:
         self.desk.settings.setValue("order", self.order.currentData())

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from tisc_desktop.library import decisions
@@ -75,6 +76,7 @@ class SamePage(Page):
         self._faces.addWidget(widgets.panel(waiting))
         self._faces.addWidget(widgets.panel(question))
         self.arrange(self._faces)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         desk.session.rewound.connect(self._drop_question)
         desk.session.decided.connect(self._drop_question)
         desk.session.opened.connect(self._skipped.clear)

@@ -1,13 +1,41 @@
 """The page of a library that has no groups yet: an invitation, or the first run at work."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
 
-from tisc_desktop.ui import widgets
+from tisc_desktop.library import search
+from tisc_desktop.ui import thumbnails, widgets
 from tisc_desktop.ui.activity import Activity
 from tisc_desktop.ui.desk import Desk
 from tisc_desktop.ui.pages.page import Page
+from tisc_desktop.ui.rendering import Look
 from tisc_desktop.ui.widgets import STRETCH
 from tisc_desktop.wording import counted
+
+_NEWEST = 7
+_SIDE, _GAP = 84, 6
+
+
+class _NewestFaces(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._thumbnails = desk.thumbnails
+        self._face_ids: list[int] = []
+        self.setFixedSize(_NEWEST * (_SIDE + _GAP), _SIDE)
+        desk.thumbnails.arrived.connect(self.update)
+        desk.session.opened.connect(lambda: self.show_faces([]))
+
+    def show_faces(self, face_ids: list[int]) -> None:
+        self._face_ids = face_ids
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        left = (self.width() + _GAP - len(self._face_ids) * (_SIDE + _GAP)) // 2
+        with QPainter(self) as painter:
+            for at, face_id in enumerate(self._face_ids):
+                picture = self._thumbnails.face(face_id, Look.ALIGNED, _SIDE, self.devicePixelRatioF())
+                thumbnails.paint(painter, QRect(left + at * (_SIDE + _GAP), 0, _SIDE, _SIDE), picture, 8)
 
 
 class WelcomePage(Page):
@@ -35,8 +63,9 @@ class WelcomePage(Page):
         )
         self._invitation.setFixedWidth(620)
         self.activity = Activity(desk.library_worker, large=True)
-        layout = widgets.column(STRETCH, self._invitation, self.activity, STRETCH)
-        for part in (self._invitation, self.activity):
+        self.newest = _NewestFaces(desk)
+        layout = widgets.column(STRETCH, self._invitation, self.activity, self.newest, STRETCH, spacing=28)
+        for part in (self._invitation, self.activity, self.newest):
             layout.setAlignment(part, Qt.AlignmentFlag.AlignHCenter)
         self.arrange(layout)
         self.setFocusProxy(self.add)
@@ -45,6 +74,11 @@ class WelcomePage(Page):
     def refresh(self) -> None:
         summary, busy = self.desk.session.summary, self.desk.library_worker.busy
         self.activity.setVisible(busy)
+        self.newest.setVisible(busy)
+        newest = search.Selection(order=search.Order.NEWEST)
+        self.desk.session.main.ask(
+            lambda library: search.face_ids(library, newest, _NEWEST), self.newest.show_faces, key=self
+        )
         self._invitation.setVisible(not busy and (summary.loaded or self.desk.session.path is None))
         self.resume.setVisible(bool(summary.folders))
         if summary.folders:
