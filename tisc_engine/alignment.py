@@ -1,7 +1,7 @@
 """Algorithm 1: rebuild each image from the others, move it towards the result, and repeat."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -12,8 +12,10 @@ from tisc_engine.warping import Stack, Warped
 
 # From unit rows (n, m), the part of each that the model can't explain, and the objective.
 Model = Callable[[np.ndarray], tuple[np.ndarray, float]]
+# From the samples, their residuals, their offsets (n, p) and the hold, each image's step (n, p).
+Update = Callable[[Warped, np.ndarray, np.ndarray, float], np.ndarray]
 
-MOMENTUM = 0.8
+MOMENTUM = 0.65
 # Alignment wants a smooth reconstruction, and the final Z a sharper one.
 FINAL_LAM_SHARE = 0.4
 
@@ -22,6 +24,7 @@ _LIMITS = np.array([1.5, 1.5, np.pi / 2, 0.8, 0.8, 0.8])
 _LONGEST_STEP = 0.15
 _PATIENCE = 5
 _LEAST_GAIN = 1e-3
+_WORST_SETBACK = 0.05
 
 
 class Stop(StrEnum):
@@ -46,8 +49,8 @@ class Alignment:
     rows: np.ndarray  # (n, m), the aligned images at unit length.
     errors: np.ndarray  # (n,), the length of each residual.
     diverged: np.ndarray  # (n,), true for an image that ran away and was put back at its start.
-    objectives: list[float]  # One for each iteration.
-    stop: Stop
+    objectives: tuple[float, ...] = ()  # At the start of each iteration.
+    stop: Stop | None = None
 
 
 def suitable_lam(stack: Stack) -> float:
@@ -74,18 +77,29 @@ def congealing(rows: np.ndarray) -> tuple[np.ndarray, float]:
     return residuals, float(np.vecdot(residuals, residuals).sum())
 
 
-def single_steps(warped: Warped, residuals: np.ndarray, offsets: np.ndarray, hold: float) -> np.ndarray:
-    """Eq. 19, Δτ_i = −J_i⁺ r_i, with a spring that pulls each image's `offsets` (n, p) back to its start.
+def mean_coefficients(rows: np.ndarray) -> np.ndarray:
+    """Congealing's Z."""
+    return (1 - np.eye(len(rows))) / max(len(rows) - 1, 1)
 
-    The spring grows with the residual: the less an image resembles its reconstruction, the less that should move it.
-    """
+
+def single_steps(warped: Warped, residuals: np.ndarray, offsets: np.ndarray, hold: float) -> np.ndarray:
+    """Eq. 19, Δτ_i = −J_i⁺ r_i: each image moves as if the others stood still."""
     size = offsets.shape[1]
     curvatures, slopes = warped.normal_equations(residuals, size)
-    springs = hold * np.vecdot(residuals, residuals)[:, None]
-    # The damping stands in for the pseudo-inverse where an image, such as a straight stroke, leaves a direction free.
-    damping = 1e-5 * np.trace(curvatures, axis1=1, axis2=2)[:, None] + 1e-12
+    springs, damping = stiffness(curvatures, residuals, hold)
     curvatures += (springs + damping)[:, :, None] * np.eye(size)
     return -np.linalg.solve(curvatures, (slopes + springs * offsets)[:, :, None])[:, :, 0]
+
+
+def stiffness(curvatures: np.ndarray, residuals: np.ndarray, hold: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each image's spring towards its start, and the damping of its step, both of shape (n, 1).
+
+    The less an image resembles its reconstruction, the less that should move it, so the spring grows with the
+    residual. The damping stands in for the pseudo-inverse where a straight stroke leaves a direction free.
+    """
+    springs = hold * np.vecdot(residuals, residuals)
+    damping = 1e-5 * np.trace(curvatures, axis1=1, axis2=2) + 1e-12
+    return springs[:, None], damping[:, None]
 
 
 class Motion:
@@ -122,6 +136,7 @@ def align(
     model: Model,
     transform: str,
     *,
+    update: Update = single_steps,
     hold: float = 0.0,
     momentum: float = MOMENTUM,
     max_iter: int = 60,
@@ -131,31 +146,37 @@ def align(
     """Align a stack to itself. It has converged when no image moves by `tol` frame pixels."""
     motion = Motion(len(stack), PARAMETER_COUNTS[transform], momentum)
     objectives: list[float] = []
-    longest_move = np.inf
-    while True:
-        warped = stack.warp(motion.offsets)
+    stop, longest_move = None, np.inf
+    while not stop:
+        before = motion.offsets.copy()
+        warped = stack.warp(before)
         residuals, objective = model(warped.rows)
+        objectives.append(objective / max(len(stack), 1))
+        now = Alignment(before, warped.rows, warped.errors(residuals), motion.diverged.copy())
+        if np.argmin(objectives) == len(objectives) - 1:
+            best = now
         moving = np.flatnonzero((warped.gains > 0) & ~motion.diverged)
-        objective /= max(len(stack), 1)
-        if len(moving) < 2 or not motion.offsets.size:
-            stop = Stop.NOTHING_TO_ALIGN
+        if len(moving) < 2 or not before.size:
+            stop = Stop.NOTHING_TO_ALIGN if len(objectives) == 1 else Stop.STALLED
         elif longest_move < tol:
             stop = Stop.CONVERGED
-        elif tol and _has_stalled([*objectives, objective]):
+        elif tol and _has_stalled(objectives):
             stop = Stop.STALLED
-        elif len(objectives) == max_iter:
+        elif len(objectives) > max_iter:
             stop = Stop.ITERATION_LIMIT
         else:
-            objectives.append(objective)
             if callback:
-                callback(Iteration(len(objectives), objective, warped.rows.reshape(-1, *stack.frame.shape)))
-            before = motion.offsets.copy()
-            motion.advance(moving, single_steps(warped, residuals, before, hold)[moving])
+                callback(
+                    Iteration(len(objectives), objectives[-1], warped.rows.reshape(-1, *stack.frame.shape))
+                )
+            steps = update(warped, residuals, before, hold)[moving]
+            # The common step is drift, and mustn't gather speed.
+            motion.advance(moving, steps - steps.mean(axis=0))
             motion.remove_drift(moving[~motion.diverged[moving]])
             longest_move = np.linalg.norm(motion.offsets - before, axis=1).max() * stack.frame.radius
-            continue
-        errors = np.sqrt(np.vecdot(residuals, residuals))
-        return Alignment(motion.offsets, warped.rows, errors, motion.diverged, objectives, stop)
+    # A whole cluster can wander past the limits in good order, and returning it to its start undoes the work.
+    chosen = best if objectives[-1] > min(objectives) * (1 + _WORST_SETBACK) else now
+    return replace(chosen, objectives=tuple(objectives[:-1]), stop=stop)
 
 
 def _has_stalled(objectives: list[float]) -> bool:

@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state
 
 from tisc_engine import alignment, checks, self_expression
 from tisc_engine.alignment import Iteration
+from tisc_engine.joint import joint_update
 from tisc_engine.spectral import normalized_cuts
 from tisc_engine.transforms import PARAMETER_COUNTS, stretch_over
 from tisc_engine.warping import Stack, fitting_shape
@@ -25,6 +26,7 @@ class TISC(ClusterMixin, BaseEstimator):
     frame_shape : (height, width) of the common frame. None takes the images' own, reduced if it is large.
     lam : the λ of Eq. 6. None sets it from the images' variance: near 0.1 for faces, and 1 for digits.
     model : what each image moves towards. "subspaces" is TISC; "mean" is least-squares congealing.
+    update : "single" moves each image as if the others stood still; "joint" is the appendix's exact step.
     blur : the σ of the smoothing before each warp, in frame pixels.
     normalise_light : remove local brightness and contrast first. Better for faces that start nearly aligned.
     n_neighbors : how many of its largest coefficients each image keeps. None keeps the paper's dense |Z|.
@@ -52,6 +54,7 @@ class TISC(ClusterMixin, BaseEstimator):
         frame_shape: tuple[int, int] | None = None,
         lam: float | None = None,
         model: str = "subspaces",
+        update: str = "single",
         blur: float = 0.7,
         normalise_light: bool = False,
         n_neighbors: int | None = 12,
@@ -64,6 +67,7 @@ class TISC(ClusterMixin, BaseEstimator):
         self.frame_shape = frame_shape
         self.lam = lam
         self.model = model
+        self.update = update
         self.blur = blur
         self.normalise_light = normalise_light
         self.n_neighbors = n_neighbors
@@ -91,10 +95,13 @@ class TISC(ClusterMixin, BaseEstimator):
             )
         stack = self._stack(arrays, initial_transforms)
         lam = self.lam or alignment.suitable_lam(stack)
+        model, update = self._model_and_update(lam)
         aligned = alignment.align(
             stack,
-            alignment.congealing if self.model == "mean" else alignment.subspaces(lam),
+            model,
             self.transform,
+            update=update,
+            momentum=0 if self.update == "joint" else alignment.MOMENTUM,  # The exact step would overshoot.
             hold=alignment.hold_for_few(len(stack)),
             max_iter=self.max_iter,
             tol=self.tol,
@@ -110,7 +117,7 @@ class TISC(ClusterMixin, BaseEstimator):
         self.transforms_ = stack.transforms(aligned.offsets)
         self.errors_, self.diverged_ = aligned.errors, aligned.diverged
         self.n_iter_, self.objectives_ = len(aligned.objectives), np.array(aligned.objectives)
-        self.stop_reason_ = aligned.stop.value
+        self.stop_reason_ = str(aligned.stop)
         self.frame_shape_, self.lam_ = stack.frame.shape, lam
         return self
 
@@ -123,7 +130,9 @@ class TISC(ClusterMixin, BaseEstimator):
     def _check_parameters(self) -> None:
         checks.one_of("transform", self.transform, PARAMETER_COUNTS)
         checks.one_of("model", self.model, ("subspaces", "mean"))
+        checks.one_of("update", self.update, ("single", "joint"))
         checks.number("blur", self.blur, 0, 100)
+        checks.flag("normalise_light", self.normalise_light)
         checks.number("tol", self.tol, 0)
         checks.whole_number("max_iter", self.max_iter, 0)
         if self.lam is not None:
@@ -131,6 +140,15 @@ class TISC(ClusterMixin, BaseEstimator):
         for name, value in (("n_clusters", self.n_clusters), ("n_neighbors", self.n_neighbors)):
             if value is not None:
                 checks.whole_number(name, value, 1)
+
+    def _model_and_update(self, lam: float) -> tuple[alignment.Model, alignment.Update]:
+        model: alignment.Model
+        if self.model == "mean":
+            model, joint = alignment.congealing, joint_update(alignment.mean_coefficients)
+        else:
+            model = alignment.subspaces(lam)
+            joint = joint_update(lambda rows: self_expression.coefficients(rows, lam))
+        return model, joint if self.update == "joint" else alignment.single_steps
 
     def _seed(self) -> int:
         try:

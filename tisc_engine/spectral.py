@@ -1,52 +1,111 @@
 """Normalized Cuts on a symmetric, non-negative affinity, dense or sparse."""
 
 import warnings
+from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import lobpcg
 from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
 
 Affinity = np.ndarray | sparse.sparray | sparse.spmatrix
 
-_LARGEST_DENSE = 1500
+_LARGEST_DENSE = 800
 _MOST_ESTIMATED = 50
 # Added to every degree, as a share of the mean, so that a stray pair doesn't take a cluster for itself.
 _DEGREE_FLOOR = 0.05
+_SPARE_VECTORS, _FILTER_DEGREE, _MOST_ROUNDS, _RESIDUAL = 10, 8, 30, 1e-3
+_MOST_FITTED = 10_000
 
 
-def normalized_cuts(affinity: Affinity, n_clusters: int | None, seed: int = 0) -> np.ndarray:
-    """A label for each item, numbered from 0. With `n_clusters=None` the widest eigengap sets the number."""
+def normalized_cuts(
+    affinity: Affinity, n_clusters: int | None, seed: int = 0, callback: Callable[[], None] = lambda: None
+) -> np.ndarray:
+    """A label for each item, numbered from 0. `callback` is called often, and may raise to cancel.
+
+    With `n_clusters=None` it returns the cut of highest modularity. On faces and digits the widest eigengap
+    is usually the first, which would say that there is one cluster.
+    """
     count = affinity.shape[0]
     if n_clusters is not None and not 1 <= n_clusters <= count:
         raise ValueError(f"n_clusters must be between 1 and the number of items, {count}; got {n_clusters}.")
     if n_clusters == count:
         return np.arange(count)
-    if n_clusters == 1 or count < 3:
+    degrees = np.asarray(affinity.sum(axis=1), np.float32).ravel()
+    if n_clusters == 1 or count < 3 or not (n_clusters or degrees.any()):
         return np.zeros(count, np.intp)
-    wanted = n_clusters or min(_MOST_ESTIMATED, count // 2) + 1
-    degrees = np.asarray(affinity.sum(axis=1), np.float64).ravel()
+    random = np.random.default_rng(seed)
+    wanted = n_clusters or min(_MOST_ESTIMATED, count // 2)
     scale = sparse.diags_array((degrees + (_DEGREE_FLOOR * degrees.mean() or 1)) ** -0.5)
-    values, vectors = _leading_eigenvectors(scale @ affinity @ scale, wanted, seed)
-    n_clusters = n_clusters or int(np.argmax(-np.diff(values))) + 1
-    points = vectors[:, :n_clusters]
-    points = points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-6)
-    # An item with no edge, such as a blank image, joins a cluster but doesn't found one.
-    weights = np.where(degrees > 0, 1, 1e-6)
+    vectors = _leading_eigenvectors(scale @ affinity @ scale, wanted, random, callback)
+    if n_clusters is None:
+        graph = sparse.coo_array(affinity)
+        sizes = range(1, wanted + 1)
+        modularities = [_modularity(graph, _cut(vectors[:, :k], degrees, 1, random, callback)) for k in sizes]
+        n_clusters = sizes[np.argmax(modularities)]
     restarts = int(np.clip(2e7 // (count * n_clusters**2), 1, 20))
-    means = KMeans(n_clusters, n_init=restarts, random_state=seed)
-    return means.fit_predict(points, sample_weight=weights).astype(np.intp)
+    return _cut(vectors[:, :n_clusters], degrees, restarts, random, callback)
 
 
-def _leading_eigenvectors(matrix: Affinity, wanted: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    count = matrix.shape[0]
-    # A block method finds each of a graph's equal eigenvalues, which Lanczos may miss.
-    block = wanted + 8
-    if count <= max(_LARGEST_DENSE, 5 * block):
-        values, vectors = np.linalg.eigh(matrix if isinstance(matrix, np.ndarray) else matrix.toarray())
-    else:
-        guess = np.random.default_rng(seed).standard_normal((count, block))
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # The spare vectors may lag.
-            values, vectors = lobpcg(matrix, guess, tol=1e-3, maxiter=100)
-    order = np.argsort(-values)[:wanted]
-    return values[order], vectors[:, order]
+def _cut(
+    vectors: np.ndarray,
+    degrees: np.ndarray,
+    restarts: int,
+    random: np.random.Generator,
+    callback: Callable[[], None],
+) -> np.ndarray:
+    """k-means on the directions of the rows, with a cluster for each column."""
+    points = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+    size = points.shape[1]
+    fitted = random.permutation(len(points))[: max(_MOST_FITTED, size)]
+    # An item with no edge, such as a blank image, joins a cluster but doesn't found one.
+    weights = np.where(degrees[fitted] > 0, 1, 1e-6)
+    runs = []
+    for seed in random.integers(2**31, size=restarts):
+        callback()
+        # With fewer distinct points than clusters, fewer clusters is the right answer.
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            runs.append(KMeans(size, n_init=1, random_state=seed).fit(points[fitted], sample_weight=weights))
+    labels = min(runs, key=lambda run: run.inertia_).predict(points)
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def _modularity(graph: sparse.coo_array, labels: np.ndarray) -> float:
+    """The share of the weight that lies within clusters, less the share expected by chance."""
+    shares, ends = graph.data / graph.data.sum(), labels[graph.row]
+    return float(shares[ends == labels[graph.col]].sum() - np.sum(np.bincount(ends, shares) ** 2))
+
+
+def _leading_eigenvectors(
+    matrix: Affinity, wanted: int, random: np.random.Generator, callback: Callable[[], None]
+) -> np.ndarray:
+    """Of a matrix with eigenvalues within ±1, by Chebyshev-filtered subspace iteration when it is large.
+
+    Unlike SciPy's solvers it both finds each of several equal eigenvalues and releases the GIL.
+    """
+    count, width = matrix.shape[0], wanted + _SPARE_VECTORS
+    if count <= max(_LARGEST_DENSE, 3 * width):
+        dense = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+        return np.linalg.eigh(dense)[1][:, ::-1][:, :wanted]
+    block, unwanted_below = random.standard_normal((count, width), np.float32), 0.4
+    for _ in range(_MOST_ROUNDS):
+        centre, radius = (unwanted_below - 1) / 2, (unwanted_below + 1) / 2
+        previous, block = block, (matrix @ block - centre * block) / radius
+        for _ in range(_FILTER_DEGREE - 1):
+            callback()
+            previous, block = block, (matrix @ block - centre * block) * (2 / radius) - previous
+        block = _orthonormal(block)
+        callback()
+        image = matrix @ block
+        values, turn = np.linalg.eigh(block.T @ image)
+        block, unwanted_below = block @ turn, max(float(values[0]), 0)
+        misfit = image @ turn[:, -wanted:] - block[:, -wanted:] * values[-wanted:]
+        if np.linalg.norm(misfit, axis=0).max() < _RESIDUAL:
+            break
+    return block[:, ::-1][:, :wanted]
+
+
+def _orthonormal(block: np.ndarray) -> np.ndarray:
+    precise = block.astype(np.float64)
+    energies, turn = np.linalg.eigh(precise.T @ precise)
+    return (precise @ (turn / np.sqrt(np.maximum(energies, 1e-15 * energies[-1])))).astype(np.float32)

@@ -52,6 +52,10 @@ class Warped:
     rows: np.ndarray  # (n, m)
     gains: np.ndarray  # (n,), one over each sample's length.
 
+    def errors(self, residuals: np.ndarray) -> np.ndarray:
+        """The length of each residual. Nothing explains a blank image, so it has the worst, 1."""
+        return np.where(self.gains > 0, np.sqrt(np.vecdot(residuals, residuals)), 1)
+
     def normal_equations(self, residuals: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
         """JᵀJ, shape (n, size, size), and Jᵀr, shape (n, size), for the normalised warp (Algorithm 1, line 2).
 

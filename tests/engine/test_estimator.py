@@ -1,0 +1,153 @@
+import pickle
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.base import clone
+
+from tests.benchmarks import datasets
+from tests.engine.oracle import constrained_z
+from tests.engine.pictures import FRAME, disagreement, disturbed, starts
+from tests.shared import shared
+from tisc_engine import TISC
+from tisc_engine.metrics import best_match_accuracy
+
+IMAGES, LABELS, TO_PATTERN = disturbed(3, 12)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"update": "joint"}, {"normalise_light": True}, {"n_neighbors": None, "n_clusters": 3}]
+)
+def test_aligns_clusters_and_counts(options):
+    model = TISC(frame_shape=FRAME, random_state=0, **options).fit(IMAGES, starts(36))
+    assert (model.n_clusters_, best_match_accuracy(LABELS, model.labels_)) == (3, 1)
+    assert disagreement(TO_PATTERN[:12], model.transforms_[:12]) < 0.4
+    assert model.affinity_matrix_.shape == (36, 36)
+
+
+@pytest.mark.parametrize("update", ["single", "joint"])
+def test_congealing_aligns_one_class(update):
+    model = TISC(1, frame_shape=FRAME, model="mean", update=update).fit(IMAGES[:12], starts(12))
+    assert disagreement(TO_PATTERN[:12], model.transforms_) < 0.3
+
+
+def test_no_transform_is_lsr():
+    model = TISC(3, transform="none", frame_shape=(48, 48), lam=0.25, blur=0, n_neighbors=None).fit(IMAGES)
+    columns = np.reshape(IMAGES, (36, -1)).T
+    z = np.abs(constrained_z(columns / np.linalg.norm(columns, axis=0), 0.1))
+    assert model.affinity_matrix_ == pytest.approx((z + z.T) / 2, abs=1e-4)
+    assert (model.n_iter_, model.stop_reason_) == (0, "nothing to align")
+
+
+def test_images_of_any_size_type_and_scale():
+    sizes = np.random.default_rng(0).integers(30, 300, (36, 2)).tolist()
+    kinds = [(255, np.uint8), (6e4, np.uint16), (1e-30, np.float32), (1e200, float), (1, np.float16)]
+    images = [
+        (cv2.resize(image.clip(0, 1), size) * kinds[index % 5][0]).astype(kinds[index % 5][1], order="F")
+        for index, (image, size) in enumerate(zip(IMAGES, sizes, strict=True))
+    ]
+    before = pickle.dumps(images)
+    assert best_match_accuracy(LABELS, TISC(3, random_state=0).fit_predict(iter(images))) == 1
+    assert pickle.dumps(images) == before
+
+
+@pytest.mark.parametrize("count", [0, 1, 2])
+def test_hardly_any_images(count):
+    model = TISC().fit(IMAGES[:count])
+    assert model.labels_.tolist() == [0] * count
+    assert model.transforms_.shape == (count, 2, 3)
+    assert model.affinity_matrix_.shape == (count, count)
+
+
+def test_blank_images_spoil_nothing():
+    blanks = [np.zeros((48, 48)), np.ones((1, 1), bool), np.full((9, 70), 200, np.uint8)]
+    assert best_match_accuracy(LABELS, TISC(3, random_state=0).fit_predict(IMAGES + blanks)[:36]) == 1
+    assert TISC(2).fit(blanks).stop_reason_ == "nothing to align"
+
+
+def test_more_images_than_pixels():
+    images, labels, _ = disturbed(3, 100)
+    model = TISC(3, frame_shape=(12, 12), random_state=0).fit(images)
+    assert sparse.issparse(model.affinity_matrix_)
+    assert best_match_accuracy(labels, model.labels_) == 1
+
+
+def test_pickle_and_clone():
+    model = TISC(3, transform="similarity", frame_shape=FRAME, random_state=4).fit(IMAGES)
+    for copy in (pickle.loads(pickle.dumps(model)), clone(model).fit(IMAGES)):
+        assert copy.get_params() == model.get_params()
+        assert np.array_equal(copy.labels_, model.labels_)
+        assert np.array_equal(copy.transforms_, model.transforms_)
+
+
+def test_the_callback_watches_and_cancels():
+    seen = []
+
+    def watch(now):
+        seen.append((now.number, now.frames.shape))
+        if now.number == 2:
+            raise KeyboardInterrupt
+
+    model = TISC(3, frame_shape=FRAME)
+    with pytest.raises(KeyboardInterrupt):
+        model.fit(IMAGES, callback=watch)
+    assert seen == [(1, (36, *FRAME)), (2, (36, *FRAME))]
+    assert not hasattr(model, "labels_")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        *[("n_clusters", value) for value in (0, 2.5, "3", True, 37)],
+        *[("lam", value) for value in (0, -1, float("nan"), "big")],
+        *[("frame_shape", value) for value in (28, (28,), (0, 5), (2.5, 9), "ab")],
+        ("transform", "projective"),
+        ("model", None),
+        ("update", "all"),
+        ("blur", -1),
+        ("normalise_light", "no"),
+        ("n_neighbors", 0),
+        ("max_iter", -1),
+        ("tol", float("inf")),
+        ("random_state", -1),
+    ],
+)
+def test_a_bad_parameter_is_named(name, value):
+    with pytest.raises(ValueError, match=f"^{name} .*got {re.escape(repr(value))}"):
+        TISC(**{name: value}).fit(IMAGES)
+
+
+@pytest.mark.parametrize(
+    "bad", [np.ones((9, 9, 3)), np.ones(9), np.ones((0, 9)), [[np.nan]], [[1j]], "a.png", [[1], [1, 2]], None]
+)
+def test_a_bad_image_is_named(bad):
+    with pytest.raises(ValueError, match=r"^images\[1\] "):
+        TISC().fit([IMAGES[0], bad])
+
+
+@pytest.mark.parametrize("bad", [starts(3), starts(2) * 0, starts(2) * np.nan, np.ones((2, 3, 3))])
+def test_bad_initial_transforms_are_named(bad):
+    with pytest.raises(ValueError, match=r"^initial_transforms"):
+        TISC(frame_shape=FRAME).fit(IMAGES[:2], bad)
+
+
+def test_the_documented_call_on_raw_digits():
+    images, labels = datasets.digits(shared("data/mnist"), 20, seed=0)
+    model = TISC(n_clusters=10, transform="affine", frame_shape=(28, 28), lam=1.0, random_state=0)
+    assert best_match_accuracy(labels, model.fit_predict(images)) > 0.8
+
+
+def test_the_example_in_the_docs(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "engine.md").read_text(encoding="utf-8")
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
+    assert capsys.readouterr().out == re.search(r"```text\n(.*?)```", page, re.DOTALL)[1]
+
+
+def test_alignment_loads_without_the_heavy_libraries():
+    code = "import sys, tisc_engine.reference; sys.exit('scipy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
