@@ -10,7 +10,9 @@ from tisc_engine.constraints import Barriers, Constraints
 from tisc_engine.neighbours import Callback, Graph, members_of, nearest, unit, unwatched
 
 _LEVELS = 12
+FAM = 30
 _CANDIDATES = 4
+_ROUNDING = 1e-5
 _EDGE_BLOCK = 2048
 # An edge this far below the threshold can't lead to a merge that the search among centroids would miss.
 _WEAKEST_EDGE = 0.7
@@ -23,6 +25,14 @@ class Thresholds:
     join: float  # The least likeness at which two clusters merge.
     found: float  # The least likeness at which two lone items are a cluster.
     copy: float  # From this cosine on, two items are one picture.
+    leniency: float = 0.0  # How much easier it is to join a cluster that holds much of the collection.
+
+    def allowance(self, shares: np.ndarray) -> np.ndarray:
+        """What is added to the likeness when the larger cluster holds this share of the items.
+
+        Someone who is in every fifth photo is a likelier match, beforehand, than someone who is in one of 1,000.
+        """
+        return self.leniency * np.log1p(shares * FAM)
 
 
 def likeness(dots: np.ndarray, lengths: np.ndarray, pairs: np.ndarray) -> np.ndarray:
@@ -38,7 +48,7 @@ class Centroids:
     """The sum and size of each cluster."""
 
     def __init__(self, sums: np.ndarray, sizes: np.ndarray) -> None:
-        self.sums, self.sizes = sums, sizes.astype(np.float64)
+        self.sums, self.sizes = sums, sizes.astype(np.int64)
         self.lengths = np.sqrt(np.vecdot(sums, sums)).astype(np.float64)
 
     @classmethod
@@ -64,19 +74,26 @@ class Centroids:
         """Pair each of `these` clusters with the k of `those` that point most nearly its way."""
         queries = unit(self.sums[these])
         targets = queries if those is these else unit(self.sums[those])
-        rows, columns = nearest(queries, targets, k, callback).edges(0)
+        rows, columns = nearest(queries, targets, k, callback).edges(-1)
         return these[rows], those[columns]
 
 
 class _Forest:
     """Clusters as they grow. Each goes by the number of one of its items."""
 
-    def __init__(self, vectors: np.ndarray, constraints: Constraints, callback: Callback) -> None:
+    def __init__(
+        self, vectors: np.ndarray, thresholds: Thresholds, constraints: Constraints, callback: Callback
+    ) -> None:
+        self._allowances = thresholds.allowance(np.arange(len(vectors) + 1) / max(len(vectors), 1))
         self.centroids = Centroids(vectors.copy(), np.ones(len(vectors)))
         self.barriers = Barriers(constraints)
         self.roots = np.arange(len(vectors))
         self._callback = callback
         self._share = 0.0
+
+    def scores(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
+        larger = np.maximum(self.centroids.sizes[these], self.centroids.sizes[those])
+        return self.centroids.likeness(these, those) + self._allowances[larger]
 
     def tick(self, _: float = 0) -> None:
         self._callback(self._share)
@@ -84,7 +101,7 @@ class _Forest:
     def merge_down(self, these: np.ndarray, those: np.ndarray, levels: list[float]) -> bool:
         """Merge along edges, a round at each level and then at the last until nothing more merges."""
         these, those = self._distinct(these, those)
-        scores = self.centroids.likeness(these, those)
+        scores = self.scores(these, those)
         merged = False
         while len(scores) and (len(levels) > 1 or scores.max() >= levels[0]):
             self._share += (1 - self._share) / _LEVELS
@@ -95,7 +112,7 @@ class _Forest:
             kept = ~(stale | spent)
             ends = self._distinct(these[stale], those[stale])
             self.tick()
-            scores = np.concatenate([scores[kept], self.centroids.likeness(*ends)])
+            scores = np.concatenate([scores[kept], self.scores(*ends)])
             these, those = np.concatenate([these[kept], ends[0]]), np.concatenate([those[kept], ends[1]])
         return bool(merged)
 
@@ -132,7 +149,8 @@ class _Forest:
                 continue
             if grown[one] or grown[other]:
                 dot = sums[one] @ sums[other]
-                if likeness(dot, lengths[one] * lengths[other], sizes[one] * sizes[other]) < level:
+                score = likeness(dot, lengths[one] * lengths[other], sizes[one] * sizes[other])
+                if score + self._allowances[max(sizes[one], sizes[other])] < level - _ROUNDING:
                     continue
             if not self.barriers.allow(one, other):
                 spent[edge] = True
@@ -165,8 +183,8 @@ def merge(
     """
     constraints = constraints or Constraints.none(len(vectors))
     strong = ~constraints.weak
-    forest = _Forest(vectors, constraints, lambda share: callback(0.8 * share))
-    these, those = graph.edges(_WEAKEST_EDGE * thresholds.join)
+    forest = _Forest(vectors, thresholds, constraints, lambda share: callback(0.8 * share))
+    these, those = graph.edges(_WEAKEST_EDGE * (thresholds.join - thresholds.allowance(1 / max(len(vectors), 1))))
     usable = strong[these] & strong[those]
     levels = np.linspace(max(0.9, thresholds.join), thresholds.join, _LEVELS).tolist()
     forest.merge_down(these[usable], those[usable], levels)
@@ -186,7 +204,7 @@ def _founded(forest: _Forest, pairs: tuple[np.ndarray, np.ndarray], thresholds: 
     sizes, lengths = forest.centroids.sizes, forest.centroids.lengths
     mean_cosines = (lengths**2 - sizes) / np.maximum(sizes * (sizes - 1), 1)
     founded = (
-        (sizes > 1) & (mean_cosines < thresholds.copy) & ((sizes > 2) | (mean_cosines >= thresholds.found))
+        (sizes > 1) & (mean_cosines < thresholds.copy) & (mean_cosines * np.sqrt(sizes - 1) + thresholds.allowance(sizes / len(sizes)) >= thresholds.found)
     )
     # Someone who is twice in one photo grows two clusters. The smaller gives way.
     for one, other in np.transpose(pairs)[forest.centroids.likeness(*pairs) >= thresholds.found].tolist():
@@ -218,7 +236,7 @@ def _attach(
     standing = np.flatnonzero(roots == np.arange(len(roots)))
     centroids.sums[alone], centroids.sizes[alone], centroids.lengths[alone] = vectors[alone], 1, 1
     items, clusters = centroids.candidates(alone, standing, _CANDIDATES, callback)
-    scores = centroids.likeness(items, clusters)
+    scores = centroids.likeness(items, clusters) + thresholds.allowance(centroids.sizes[clusters] / len(roots))
     order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= thresholds.join)]
     for item, cluster in zip(items[order].tolist(), clusters[order].tolist(), strict=True):
         if roots[item] < 0 and barriers.allow(cluster, item):

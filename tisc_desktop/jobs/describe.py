@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Self
 
+import cv2
 import numpy as np
 
 from tisc_desktop.faces.patches import open_patch
@@ -148,4 +149,5 @@ def _crop(face: AlignedPatch, shape: tuple[int, int]) -> np.ndarray:
     if face.whole_size:
         steps, centre = np.divide(face.whole_size, (columns, rows)) / max(face.whole_size), (0, 0)
     to_face = np.column_stack([np.diag(steps), centre - steps * (columns - 1, rows - 1) / 2])
-    return open_patch(face.patch).grey().warp(compose(face.grouping, to_face), (columns, rows))
+    crop = open_patch(face.patch).warp(compose(face.grouping, to_face), (columns, rows))
+    return cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)

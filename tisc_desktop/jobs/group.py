@@ -14,7 +14,7 @@ from tisc_desktop.jobs.describe import Space, describe
 from tisc_desktop.jobs.group_graph import Described, percent
 from tisc_desktop.jobs.group_rules import Problem
 from tisc_desktop.jobs.options import GroupOptions
-from tisc_desktop.library import constraints, proposals
+from tisc_desktop.library import catalog, constraints, proposals
 from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, Step, silent
 from tisc_desktop.wording import counted
@@ -59,6 +59,7 @@ def group(library: Library, options: GroupOptions | None = None, progress: Progr
             for _ in range(_ATTEMPTS):
                 if _attempt(library, described, space, options, progress):
                     break
+        catalog.set_grouping_due(library, False)
     return GroupReport(*proposals.totals(library))
 
 
