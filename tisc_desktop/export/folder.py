@@ -155,8 +155,9 @@ def _settle(out: Path) -> None:
             arrived = target in arrivals and source == _waiting(target, "new")
             left = names.OUR_PATH.fullmatch(source) and target == _waiting(source, "old")
             if os.path.lexists(out / source):
-                continue
-            if (arrived and _holds(out, target, arrivals[target])) or (left and (out / target).is_file()):
+                if arrived:
+                    _prune(out, target)
+            elif (arrived and _holds(out, target, arrivals[target])) or (left and (out / target).is_file()):
                 _move(out, target, source)
     journal.unlink(missing_ok=True)
     for file in (out / WORK).iterdir():
@@ -168,9 +169,14 @@ def _move(out: Path, source: str, target: str) -> None:
     (out / target).parent.mkdir(parents=True, exist_ok=True)
     (out / source).rename(out / target)
     if target.startswith(WORK):
-        with suppress(OSError):  # An empty folder would count as a person.
-            for folder in Path(source).parents[:-1]:
-                (out / folder).rmdir()
+        _prune(out, source)
+
+
+def _prune(out: Path, path: str) -> None:
+    """An empty folder would count as a person."""
+    with suppress(OSError):
+        for folder in Path(path).parents[:-1]:
+            (out / folder).rmdir()
 
 
 def _waiting(path: str, age: str) -> str:
