@@ -1,0 +1,7 @@
+"""The bundle's `tisc`."""
+
+import sys
+
+from tisc_desktop.cli import main
+
+sys.exit(main())
