@@ -9,6 +9,7 @@ from pathlib import Path
 from tisc_desktop.progress import Progress, Step, silent
 
 DAILY = "daily"
+INTERVAL = timedelta(hours=20)  # A little under a day, for someone who opens it each morning.
 KEPT_PER_REASON = 3
 _STAMP = "%Y%m%dT%H%M%S%f"
 _PAGES_PER_STEP = 4096
@@ -38,8 +39,8 @@ def available(library_path: Path) -> list[Backup]:
 
 
 def is_due(library_path: Path) -> bool:
-    yesterday = datetime.now(UTC) - timedelta(days=1)
-    return not any(backup.taken_at > yesterday for backup in available(library_path))
+    now = datetime.now(UTC)
+    return not any(now - INTERVAL < backup.taken_at <= now for backup in available(library_path))
 
 
 def take(

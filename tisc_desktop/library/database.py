@@ -12,8 +12,8 @@ import filelock
 
 from tisc_desktop.errors import UserError
 from tisc_desktop.library import backups, schema
-from tisc_desktop.library.failures import DamagedLibrary, explained
-from tisc_desktop.progress import Progress, silent
+from tisc_desktop.library.failures import damaged, explained
+from tisc_desktop.progress import Progress, Step, silent
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
@@ -63,6 +63,8 @@ class Library:
         version, current = self.value("PRAGMA user_version"), len(schema.MIGRATIONS)
         application = self.value("PRAGMA application_id")
         blank = not (version or application or self.value("SELECT count(*) FROM sqlite_schema"))
+        # SQLite takes a file of one byte for an empty database.
+        blank = blank and self.path.stat().st_size != 1
         if application != schema.APPLICATION_ID and not (blank and create):
             raise UserError(f"{self.path} is not a TISC library.")
         if version > current:
@@ -162,12 +164,17 @@ class Library:
 
     def back_up_if_due(self, progress: Progress = silent) -> None:
         if not self.read_only and backups.is_due(self.path) and self.value("SELECT 1 FROM faces LIMIT 1"):
+            # Or copies of a damaged file would push out the good ones.
+            self.check_whole(progress)
             with explained(self.path):
                 backups.take(self._connection, self.path, progress=progress)
 
-    def check_whole(self) -> None:
-        if self.value("PRAGMA quick_check(1)") != "ok":
-            raise DamagedLibrary(f"The library {self.path} is damaged. It was left as it is.")
+    def check_whole(self, progress: Progress = silent) -> None:
+        tables = self.column("SELECT name FROM sqlite_schema WHERE type = 'table'")
+        for done, table in enumerate(tables):
+            progress(Step("Checking the library", done, len(tables)))
+            if self.value(f'PRAGMA quick_check("{table}")') != "ok":
+                raise damaged(self.path)
 
     def replace_with(self, source: "Library") -> None:
         """Take on another library's content in one transaction, after a backup of this one's."""

@@ -25,6 +25,10 @@ _CAUSES = {
 }
 
 
+def damaged(path: Path, kind: int = sqlite3.SQLITE_CORRUPT) -> DamagedLibrary:
+    return DamagedLibrary(_DAMAGE[kind].format(path=path))
+
+
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     try:
@@ -33,7 +37,7 @@ def explained(path: Path) -> Iterator[None]:
         # The low byte is the kind of failure; the rest refines it.
         kind = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if kind in _DAMAGE:
-            raise DamagedLibrary(_DAMAGE[kind].format(path=path)) from error
+            raise damaged(path, kind) from error
         if kind in _CAUSES:
             raise UserError(_CAUSES[kind].format(path=path)) from error
         raise

@@ -236,8 +236,8 @@ class JobCommands:
     def _write_tags(self) -> None:
         confirmed = sum(person.confirmed for person in self._session.summary.people)
         text = (
-            f"This writes the names of {counted(confirmed, 'confirmed face')} to .xmp files beside the photos, "
-            "where digiKam, Immich and others read them. Other faces are left out.\n\n"
+            f"This writes the names of {counted(confirmed, 'confirmed face')} to .xmp files beside "
+            "the photos, where digiKam, Immich and others read them. Other faces are left out.\n\n"
             "The photos aren't changed, and what other programs put in those files stays."
         )
         write = partial(self._write_files, "Writing names", tasks.write_tags, None)

@@ -85,7 +85,7 @@ class Thumbnails(QObject):
         return found
 
     def _order_missed(self) -> None:
-        """The lanes serve the newest first, so that scrolling skips ahead; reversed, a view fills downwards."""
+        """The lanes serve the newest first, so scrolling skips ahead; reversed, a view fills downwards."""
         while self._missed:
             key, (lane, generation, make) = self._missed.popitem()
             lane.ask(

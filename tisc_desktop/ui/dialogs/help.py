@@ -98,8 +98,8 @@ def show_about(parent: QWidget) -> None:
         widgets.picture("app", 80),
         widgets.label(f"TISC Desktop {__version__}", "title", centred=True),
         widgets.label(
-            "Aligns and groups faces with Transformation Invariant Subspace Clustering, by Qi Li, Zhenan Sun, "
-            "Zhouchen Lin, Ran He and Tieniu Tan (Pattern Recognition, 2016).\n\n"
+            "Aligns and groups faces with Transformation Invariant Subspace Clustering, by Qi Li, "
+            "Zhenan Sun, Zhouchen Lin, Ran He and Tieniu Tan (Pattern Recognition, 2016).\n\n"
             "Your photos are only read, and nothing of yours leaves this computer.",
             wrap=True,
             centred=True,
