@@ -11,7 +11,7 @@ from tisc_desktop.geometry import apply, invert
 
 _FACE_PIXELS, _INNER_SIDE = 64, 48
 _USELESS_SIZE, _AMPLE_SIZE = 12, 64
-_BLURRED_DETAIL, _SHARP_DETAIL = 0.12, 0.42
+_BLURRED_DETAIL, _SHARP_DETAIL = 0.24, 0.50
 
 
 class Scores(NamedTuple):

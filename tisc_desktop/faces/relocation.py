@@ -43,7 +43,7 @@ def relocate(
     detections: Sequence[Detection],
     checkpoint: Callable[[], None],
 ) -> list[np.ndarray | None]:
-    """For each earlier face the matrix from its old photo to the new one, or None if it is no longer there."""
+    """For each earlier face the matrix from its old photo to the new one, or None if it has gone."""
     faces = [_Earlier(open_patch(patch), start) for patch, start in earlier]
     moves: list[np.ndarray | None] = [None] * len(faces)
 

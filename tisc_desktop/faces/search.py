@@ -16,6 +16,9 @@ from tisc_desktop.faces.detection import Detection, covered, distinct
 from tisc_desktop.faces.picture import Picture, bounding_box, face_frame, quarter_turns
 from tisc_desktop.geometry import Box, GreenBox
 
+# A smaller face is a smudge that nobody could name.
+_SMALLEST_FACE = 10
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -23,8 +26,9 @@ class Plan:
 
     close_up_side: int
     main_side: int
-    turned_side: int
-    tilts: tuple[float, ...]  # Further sweeps at `turned_side`, in degrees.
+    sideways_side: int
+    slanted_side: int  # For `slants`, and for upside down.
+    slants: tuple[int, ...]  # In degrees, for a detector that misses tilted heads.
     smallest_face: int  # What a sweep sees reliably, in its own pixels.
     accepted: float  # The confidence that makes a face.
     sure: float  # The confidence that tells which way is up.
@@ -35,12 +39,8 @@ class Detector(ABC):
     plan: Plan
 
     @abstractmethod
-    def prepare(self, picture: Picture) -> Picture:
-        """The picture with the channels that this detector reads."""
-
-    @abstractmethod
-    def sweep(self, pixels: np.ndarray, *, close_up: bool) -> list[Detection]:
-        """Places that may hold a roughly upright face, in the coordinates of `pixels`."""
+    def sweep(self, pixels: np.ndarray, largest: int) -> list[Detection]:
+        """Places in `pixels` that may hold a roughly upright face. Those above `largest` aren't needed."""
 
     @abstractmethod
     def inspect(self, picture: Picture, candidate: Detection) -> Detection | None:
@@ -52,51 +52,49 @@ class Search:
 
     def __init__(self, detector: Detector, picture: Picture, checkpoint: Callable[[], None]) -> None:
         self._detector, self._plan = detector, detector.plan
-        self._picture = detector.prepare(picture)
+        self._picture = picture
         self._checkpoint = checkpoint
         self._bounds = picture.bounds
         self._side = math.sqrt(self._bounds.width * self._bounds.height)
-        self._found: list[Detection] = []
-        self._turns = 0
         self._step = max(self._side / self._plan.main_side, picture.step)
+        self._found: list[Detection] = []
+        self._sure: list[Detection] = []
+        self._turns = 0
 
     def whole_photo(self, *, main_only: bool = False) -> list[Detection]:
-        self._sweep_close_up()
-        if main_only and any(self._is_portrait(face) for face in self._sure()):
+        self._sweep_close_up(0)
+        if main_only and any(self._is_portrait(face) for face in self._sure):
             return self._faces()
         self._sweep_main()
-        if not self._sure():
-            for turns in (1, 3, 2):
-                self._sweep(self._plan.turned_side, turns * 90)
-                if self._sure():
-                    break
+        for turns in (1, 3, 2):
+            if not self._sure:
+                self._sweep_close_up(turns)
+                self._sweep(self._plan.slanted_side if turns == 2 else self._plan.sideways_side, turns * 90)
         if turns := self._commonest_turns():
             self._turns = turns
-            self._sweep_close_up()
+            self._sweep_close_up(turns)
             self._sweep_main()
-        for tilt in self._plan.tilts:
-            self._sweep(self._plan.turned_side, self._turns * 90 + tilt)
+        for slant in self._plan.slants:
+            self._sweep(self._plan.slanted_side, self._turns * 90 + slant)
         return self._faces()
 
     def crowd(self) -> Box | None:
         """The part of the photo whose faces were so small that smaller ones may have been missed."""
-        small = [
-            face for face in self._faces() if face.start.size < 1.6 * self._plan.smallest_face * self._step
-        ]
-        if not small:
+        limit = 1.5 * self._plan.smallest_face * self._step
+        small = [face for face in self._faces() if face.start.size < limit]
+        if not small or self._step < 1.2:
             return None
-        around = bounding_box(np.concatenate([face.box.corners for face in small]))
-        margin = 3 * max(face.start.size for face in small)
-        across, down = (3 * margin, margin) if self._turns % 2 == 0 else (margin, 3 * margin)
-        return Box(around.x - across, around.y - down, around.width + 2 * across, around.height + 2 * down)
+        x, y, width, height = bounding_box(np.concatenate([face.box.corners for face in small]))
+        across, down = (2 * limit, 8 * limit) if self._turns % 2 else (8 * limit, 2 * limit)
+        return Box(x - across, y - down, width + 2 * across, height + 2 * down)
 
     def closer(self, region: Box, picture: Picture) -> list[Detection]:
-        """All the faces, after another sweep of the region at twice the size."""
-        self._picture = self._detector.prepare(picture)
-        view = self._picture.cut(region, self._step / 2).turned(self._turns)
-        if view.step > self._step / 1.5:
-            view = _resampled(view, view.bounds, self._step / 1.5, self._turns * 90)
-        self._inspect(view, close_up=False)
+        """All the faces, after another sweep of the region at up to twice the size."""
+        self._picture = picture
+        view = picture.cut(region, self._step / 2).turned(self._turns)
+        if view.step > self._step / 1.25:
+            view = _resampled(view, view.bounds, self._step / 1.25, self._turns * 90)
+        self._inspect(view, largest=round(1.5 * self._plan.smallest_face * self._step / view.step))
         return self._faces()
 
     def _is_portrait(self, face: Detection) -> bool:
@@ -104,58 +102,60 @@ class Search:
         central = math.dist(face.box.centre, self._bounds.centre) < 0.15 * self._side
         return central and face.start.size > 0.3 * self._side and quarter_turns(face.start.angle) == 0
 
-    def _sweep_close_up(self) -> None:
+    def _sweep_close_up(self, turns: int) -> None:
         # The margin lets a detector see a face that fills the frame.
-        margin = 0.2 * min(self._bounds.width, self._bounds.height)
         x, y, width, height = self._bounds
+        margin = 0.25 * min(width, height)
         framed = Box(x - margin, y - margin, width + 2 * margin, height + 2 * margin)
         step = math.sqrt(framed.width * framed.height) / self._plan.close_up_side
-        self._inspect(_resampled(self._picture, framed, step, self._turns * 90), close_up=True)
+        self._inspect(_resampled(self._picture, framed, step, turns * 90))
 
     def _sweep_main(self) -> None:
-        self._inspect(self._picture.cut(self._bounds, self._step).turned(self._turns), close_up=False)
+        self._inspect(self._picture.cut(self._bounds, self._step).turned(self._turns))
 
     def _sweep(self, side: int, degrees: float) -> None:
-        step = max(self._side / side, self._picture.step * 2.5)
-        self._inspect(_resampled(self._picture, self._bounds, step, degrees), close_up=False)
+        step = max(self._side / side, self._picture.step * 1.5)
+        self._inspect(_resampled(self._picture, self._bounds, step, degrees))
 
-    def _inspect(self, view: Picture, *, close_up: bool) -> None:
+    def _inspect(self, view: Picture, largest: int | None = None) -> None:
         self._checkpoint()
-        for proposed in self._detector.sweep(view.pixels, close_up=close_up):
+        for proposed in self._detector.sweep(view.pixels, largest or max(view.pixels.shape)):
             self._checkpoint()
             candidate = proposed.mapped(view.to_photo)
-            if any(covered(candidate.box, face.box) > 0.7 for face in self._sure()):
+            if any(_explains(face.box, candidate.box) for face in self._sure):
                 continue
             face = self._detector.inspect(self._picture, candidate)
-            if face and face.confidence >= self._plan.accepted and covered(face.box, self._bounds) > 0.5:
+            if not face or face.confidence < self._plan.accepted or face.start.size < _SMALLEST_FACE:
+                continue
+            if covered(face.box, self._bounds) > 0.5:
                 self._found.append(face)
-
-    def _sure(self) -> list[Detection]:
-        return [face for face in self._found if face.confidence >= self._plan.sure]
+                if face.confidence >= self._plan.sure:
+                    self._sure.append(face)
 
     def _commonest_turns(self) -> int:
         votes = [0.0] * 4
-        for face in distinct(self._sure()):
+        for face in distinct(self._sure):
             votes[quarter_turns(face.start.angle)] += face.confidence
         return votes.index(max(votes))
 
     def _faces(self) -> list[Detection]:
         """A face that lies another way than the photo is more often a false box, so it has to be sure."""
-        return distinct(
-            [
-                face
-                for face in self._found
-                if quarter_turns(face.start.angle) == self._turns or face.confidence >= self._plan.sure
-            ]
-        )
+        upright = [face for face in self._found if quarter_turns(face.start.angle) == self._turns]
+        return distinct(self._sure + upright)
+
+
+def _explains(face: Box, candidate: Box) -> bool:
+    return candidate.width < 2 * face.width and covered(face, candidate) > 0.7
 
 
 def _resampled(picture: Picture, region: Box, step: float, degrees: float) -> Picture:
     """All of the region, on black, turned so that a face that leans this far clockwise stands upright."""
     angle = math.radians(degrees)
     cosine, sine = abs(math.cos(angle)), abs(math.sin(angle))
-    columns = max(round((region.width * cosine + region.height * sine) / step), 1)
-    rows = max(round((region.width * sine + region.height * cosine) / step), 1)
+    width, height = region.width * cosine + region.height * sine, region.width * sine + region.height * cosine
+    # A slanted panorama would otherwise need a canvas many times its own area.
+    step *= max(math.sqrt(width * height / (region.width * region.height) / 2.5), 1)
+    columns, rows = max(round(width / step), 1), max(round(height / step), 1)
     to_photo = face_frame(GreenBox(*region.centre, step, angle), 1, 1)
     to_photo[:, 2] -= to_photo[:, :2] @ ((columns - 1) / 2, (rows - 1) / 2)
     return Picture(picture.warp(to_photo, (columns, rows), cv2.BORDER_CONSTANT), to_photo)

@@ -2,20 +2,23 @@
 
 import math
 import threading
-from importlib.resources import files
+from pathlib import Path
 
 import cv2
+import cv2.data
 import numpy as np
 
-from tisc_desktop.faces.detection import Detection
-from tisc_desktop.faces.picture import Picture, box_at
+from tisc_desktop.faces.detection import Detection, map_green_box
+from tisc_desktop.faces.picture import Picture, box_at, face_frame
 from tisc_desktop.faces.search import Detector, Plan
-from tisc_desktop.geometry import Box, GreenBox
+from tisc_desktop.geometry import Box, GreenBox, compose
 
 _WINDOW = 20
 _FACE_PIXELS, _CROP_SIDE = 36, 60
 _LEAN = math.radians(15)
-_HALF_SURE_VOTES = 20
+_HALF_SURE_VOTES = 30
+# Extra votes for the colour of skin, and more for a large box, since a photo has few to be fooled by.
+_SKIN_VOTES, _LARGE_SKIN_VOTES = 4, 11
 # The green box that puts the average face on FACE_POINTS: its size and its drop, in red boxes.
 _GREEN_SIZE, _GREEN_DROP = 0.92, -0.012
 
@@ -23,55 +26,58 @@ _GREEN_SIZE, _GREEN_DROP = 0.92, -0.012
 class ViolaJones(Detector):
     name = "viola-jones"
     plan = Plan(
-        close_up_side=96,
+        close_up_side=104,
         main_side=800,
-        turned_side=320,
-        tilts=(-30, 30),
-        smallest_face=24,
-        accepted=0.3,
+        sideways_side=440,
+        slanted_side=240,
+        slants=(-30, 30),
+        smallest_face=22,
+        accepted=0.345,
         sure=0.55,
     )
 
     def __init__(self) -> None:
         self._per_thread = threading.local()
 
-    def prepare(self, picture: Picture) -> Picture:
-        return picture.grey()
-
-    def sweep(self, pixels: np.ndarray, *, close_up: bool) -> list[Detection]:
-        hits = self._hits(pixels, 1.1 if close_up else 1.2, _WINDOW, max(pixels.shape)).tolist()
+    def sweep(self, pixels: np.ndarray, largest: int) -> list[Detection]:
+        grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+        growth = 1.1 if grey.size < 128**2 else 1.2
+        hits = self._hits(grey, growth, _WINDOW, largest).tolist()
         # Doubled, since grouping drops a lone hit, and inspection is the better judge of it.
         boxes, counts = cv2.groupRectangles(hits * 2, 1, 0.2)
         ranked = sorted(zip(np.ravel(counts).tolist(), np.reshape(boxes, (-1, 4)).tolist(), strict=True))
         return [Detection(Box(*box), GreenBox.around(Box(*box))) for _, box in reversed(ranked)]
 
     def inspect(self, picture: Picture, candidate: Detection) -> Detection | None:
-        """Count the windows that accept the face at three angles. A false box has few such votes."""
-        votes, middle = self._votes(picture, candidate.start)
-        if votes < 2:
+        """Count the windows that accept the face, also mirrored and leaning. A false box has few votes."""
+        ballots = [self._votes(picture, candidate.start, mirrored) for mirrored in (False, True)]
+        if sum(votes for votes, _ in ballots) < 3:
             return None
-        ballots = [(votes, middle)]
-        ballots += [
-            self._votes(picture, middle._replace(angle=middle.angle + lean)) for lean in (-_LEAN, _LEAN)
-        ]
-        total = sum(count for count, _ in ballots)
-        x, y, size, angle = np.average(
-            [square for _, square in ballots], axis=0, weights=[count for count, _ in ballots]
-        ).tolist()
+        middle = _weighted(ballots)
+        for lean, mirrored in ((_LEAN, False), (-_LEAN, True)):
+            ballots.append(self._votes(picture, middle._replace(angle=middle.angle + lean), mirrored))
+        x, y, size, angle = square = _weighted(ballots)
+        total = sum(votes for votes, _ in ballots)
+        if _is_reddish(picture, square):
+            large = size > 0.25 * math.sqrt(picture.bounds.width * picture.bounds.height)
+            total += _LARGE_SKIN_VOTES if large else _SKIN_VOTES
         drop = _GREEN_DROP * size
         start = GreenBox(x - drop * math.sin(angle), y + drop * math.cos(angle), _GREEN_SIZE * size, angle)
         return Detection(box_at(x, y, size, size), start, total / (total + _HALF_SURE_VOTES))
 
-    def _votes(self, picture: Picture, square: GreenBox) -> tuple[int, GreenBox]:
-        crop = picture.face(square, _FACE_PIXELS, _CROP_SIDE)
-        hits = self._hits(crop.pixels, 1.06, round(_FACE_PIXELS * 0.75), round(_FACE_PIXELS * 1.3))
+    def _votes(self, picture: Picture, square: GreenBox, mirrored: bool) -> tuple[int, GreenBox]:
+        """How many windows near the square accept a face, and their mean."""
+        to_photo = face_frame(square, _FACE_PIXELS, _CROP_SIDE)
+        if mirrored:
+            to_photo = compose(to_photo, np.array([[-1.0, 0, _CROP_SIDE - 1], [0, 1, 0]]))
+        grey = cv2.cvtColor(picture.warp(to_photo, (_CROP_SIDE, _CROP_SIDE)), cv2.COLOR_RGB2GRAY)
+        hits = self._hits(grey, 1.06, round(_FACE_PIXELS * 0.75), round(_FACE_PIXELS * 1.3))
         centres = hits[:, :2] + hits[:, 2:] / 2
         hits = hits[np.abs(centres - _CROP_SIDE / 2).max(axis=1) < 0.25 * _FACE_PIXELS]
         if not len(hits):
             return 0, square
-        box = Box(*hits.mean(axis=0).tolist())
-        found = Detection(box, GreenBox.around(box)).mapped(crop.to_photo).start
-        return len(hits), found._replace(angle=square.angle)
+        mean = GreenBox.around(Box(*hits.mean(axis=0).tolist()))
+        return len(hits), map_green_box(mean, to_photo)._replace(angle=square.angle)
 
     def _hits(self, pixels: np.ndarray, growth: float, smallest: int, largest: int) -> np.ndarray:
         hits = self._cascade().detectMultiScale(pixels, growth, 0, 0, (smallest,) * 2, (largest,) * 2)
@@ -82,8 +88,19 @@ class ViolaJones(Detector):
         """A classifier keeps its working images, so threads can't share one."""
         if not hasattr(self._per_thread, "cascade"):
             # Read here, because OpenCV can't open a non-ASCII path on Windows.
-            text = files("cv2").joinpath("data", "haarcascade_frontalface_alt2.xml").read_text("utf-8")
+            text = Path(cv2.data.haarcascades, "haarcascade_frontalface_alt2.xml").read_text("utf-8")
             storage = cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
             self._per_thread.cascade = cv2.CascadeClassifier()
             self._per_thread.cascade.read(storage.getFirstTopLevelNode())
         return self._per_thread.cascade
+
+
+def _weighted(ballots: list[tuple[int, GreenBox]]) -> GreenBox:
+    votes, squares = zip(*ballots, strict=True)
+    return GreenBox(*np.average(squares, axis=0, weights=votes).tolist())
+
+
+def _is_reddish(picture: Picture, square: GreenBox) -> bool:
+    """Skin of every shade is more red than blue, unlike the collars and ties that fool the cascade most."""
+    _, red, blue = cv2.split(cv2.cvtColor(picture.face(square, 16, 10).pixels, cv2.COLOR_RGB2YCrCb))
+    return bool(np.mean((red > 130) & (red > blue)) > 0.7)

@@ -16,6 +16,9 @@ from tisc_desktop.geometry import GreenBox
 _STRIDES = (8, 16, 32)
 _OUTPUTS = [f"{kind}_{stride}" for stride in _STRIDES for kind in ("cls", "obj", "bbox", "kps")]
 _PROPOSED = 0.4
+_OTHER_ANGLES = (-60, 60, -120, 120, 180)
+_SHARE_OF_LEAN = 0.42  # The landmarks of a leaning face show only this much of its lean.
+_LEVEL = math.radians(4)
 _FACE_PIXELS, _CROP_SIDE = 64, 128
 _MIDDLE = box_at((_CROP_SIDE - 1) / 2, (_CROP_SIDE - 1) / 2, _FACE_PIXELS, _FACE_PIXELS)
 
@@ -33,11 +36,12 @@ class YuNet(Detector):
     plan = Plan(
         close_up_side=200,
         main_side=1000,
-        turned_side=480,
-        tilts=(),
+        sideways_side=480,
+        slanted_side=320,
+        slants=(),
         smallest_face=12,
-        accepted=0.75,
-        sure=0.88,
+        accepted=0.8,
+        sure=0.9,
     )
 
     def __init__(self, path: Path) -> None:
@@ -48,25 +52,39 @@ class YuNet(Detector):
         except Exception as error:
             raise UserError(f"The model {path} is not a YuNet face detector of 2023.") from error
 
-    def prepare(self, picture: Picture) -> Picture:
-        return picture
-
-    def sweep(self, pixels: np.ndarray, *, close_up: bool) -> list[Detection]:
+    def sweep(self, pixels: np.ndarray, largest: int) -> list[Detection]:
         rows, columns = pixels.shape[:2]
-        return self._detect(cv2.copyMakeBorder(pixels, 0, -rows % 32, 0, -columns % 32, cv2.BORDER_CONSTANT))
+        padded = cv2.copyMakeBorder(pixels, 0, -rows % 32, 0, -columns % 32, cv2.BORDER_CONSTANT)
+        return [face for face in self._detect(padded) if face.box.width <= largest]
 
     def inspect(self, picture: Picture, candidate: Detection) -> Detection | None:
-        """The landmarks of a leaning face come out too upright, so a doubtful face is tried at other angles."""
+        """The network takes every face for nearly upright, so a doubtful one is tried at other angles."""
         size = math.sqrt(candidate.box.width * candidate.box.height)
         square = GreenBox(*candidate.box.centre, size, candidate.start.angle)
-        best = self._look(picture, square)
-        if not best or best.confidence < self.plan.sure:
-            leans = [square._replace(angle=square.angle + math.radians(lean)) for lean in (-60, 60)]
-            looks = filter(None, [best, *(self._look(picture, lean) for lean in leans)])
-            best = max(looks, key=lambda look: look.confidence, default=None)
-            if best and abs(math.remainder(best.start.angle - square.angle, math.tau)) > math.radians(15):
-                best = self._look(picture, square._replace(angle=best.start.angle))
+        best = self._straightened(picture, square, self._look(picture, square))
+        if best and best.confidence >= self.plan.sure:
+            return best
+        turned = [square._replace(angle=square.angle + math.radians(turn)) for turn in _OTHER_ANGLES]
+        looks = [(other, look) for other in turned if (look := self._look(picture, other))]
+        if looks:
+            other, look = max(looks, key=lambda pair: pair[1].confidence)
+            rival = self._straightened(picture, other, look) if look.confidence > 0.85 else None
+            if rival and rival.confidence >= max(self.plan.sure, best.confidence + 0.03 if best else 0):
+                return rival
         return best
+
+    def _straightened(self, picture: Picture, square: GreenBox, face: Detection | None) -> Detection | None:
+        """Turn the crop towards level, while that makes the network surer of the face."""
+        for _ in range(3):
+            lean = math.remainder(face.start.angle - square.angle, math.tau) if face else 0
+            if not face or abs(lean) < _LEVEL or face.confidence < 0.7:
+                break
+            square = square._replace(angle=square.angle + min(max(lean / _SHARE_OF_LEAN, -0.5), 0.5))
+            again = self._look(picture, square)
+            if not again or again.confidence < face.confidence + 0.006:
+                break
+            face = again
+        return face
 
     def _look(self, picture: Picture, square: GreenBox) -> Detection | None:
         crop = picture.face(square, _FACE_PIXELS, _CROP_SIDE)

@@ -126,7 +126,7 @@ def given_face(picture: Picture, box: Box, models: Models) -> Detection:
     """A face whose box someone drew. The detector places its start if it can see it at all."""
     detector = models.detector
     guess = Detection(box, GreenBox(*box.centre, (box.width + box.height) / 2, 0.0), detector.plan.accepted)
-    seen = detector.inspect(detector.prepare(picture), guess)
+    seen = detector.inspect(picture, guess)
     if seen and same_face(seen.box, box) and seen.confidence > 0.8 * detector.plan.accepted:
         return replace(seen, box=box)
     return guess

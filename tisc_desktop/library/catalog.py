@@ -29,7 +29,8 @@ def add_folder(library: Library, path: Path, faces_mode: FacesMode, names_from_f
     return int(
         library.value(
             """INSERT INTO folders (path, faces_mode, names_from_folders) VALUES (:path, :mode, :names)
-               ON CONFLICT (path) DO UPDATE SET faces_mode = :mode, names_from_folders = :names RETURNING id""",
+               ON CONFLICT (path) DO UPDATE SET faces_mode = :mode, names_from_folders = :names
+               RETURNING id""",
             {"path": os.fsencode(path), "mode": str(faces_mode), "names": names_from_folders},
         )
     )

@@ -17,7 +17,8 @@ def import_once(library: Library, face_id: int, name: str, *, confirmed: bool) -
     if before is not None:
         # The source corrected itself. An assignment that the user has touched is no longer marked imported.
         library.execute(
-            "DELETE FROM assignments WHERE face_id = :face AND imported AND (state = 'confirmed') = :confirmed",
+            """DELETE FROM assignments
+               WHERE face_id = :face AND imported AND (state = 'confirmed') = :confirmed""",
             values,
         )
     values["current"] = current = _current_name(library, name)

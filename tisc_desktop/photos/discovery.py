@@ -45,7 +45,8 @@ def list_photos(root: Path, *, other_roots: Iterable[Path], marker: str, tick: C
     # A link to a folder above the root is a loop too, and would take in everything beside it.
     seen = {os.path.realpath(other) for other in other_roots} | set(map(str, (real_root, *real_root.parents)))
     # Links come last, so that a folder that can be reached both ways gets its own name.
-    folders, links = [("", str(real_root))], []
+    folders = [("", str(real_root))]
+    links: list[tuple[str, str]] = []
     while folders or links:
         tick()
         below, real = folders.pop() if folders else links.pop(0)
@@ -64,7 +65,7 @@ def list_photos(root: Path, *, other_roots: Iterable[Path], marker: str, tick: C
         _add_files(listing, prefix, entries, tick)
         for entry in reversed(entries):
             if _is_album(entry, below):
-                if entry.is_symlink() or getattr(entry.stat(), "st_reparse_tag", 0):
+                if entry.is_symlink() or getattr(entry.stat(), "st_reparse_tag", None):
                     links.append((prefix + entry.name, os.path.realpath(entry)))
                 else:
                     folders.append((prefix + entry.name, entry.path))
