@@ -128,9 +128,8 @@ def provide(needed: dict[str, str], wanted: dict[str, str]) -> None:
     if not shutil.which("apt-get"):
         say(f"Use your system's package manager to install: {', '.join(missing)}.")
     elif os.geteuid() != 0:
-        say(
-            f"Some system packages are missing. Run this:\n\n  sudo apt-get update && sudo {shlex.join(installing)}\n"
-        )
+        say("Some system packages are missing. Run this:")
+        say(f"  sudo apt-get update && sudo {shlex.join(installing)}")
     else:
         # One unreachable source fails the update, though the others may be enough.
         subprocess.run(["apt-get", "update"], stdout=sys.stderr, check=False)

@@ -64,6 +64,9 @@ def freeze(out: Path, scratch: Path, model_files: list[Path]) -> Path:
     subprocess.run([*pyinstaller, *places, HERE / "tisc-desktop.spec", "--", *inputs], check=True)
     if sys.platform == "darwin":
         return out / "TISC Desktop.app"
+    # Python may come with its debugging symbols. Libraries from wheels can break if they are stripped.
+    for python in (out / "tisc-desktop" / "_internal").glob("libpython*.so*"):
+        subprocess.run(["strip", "--strip-debug", python], check=True)
     shutil.copy(ROOT / "resources" / "THIRD_PARTY_NOTICES.md", out / "tisc-desktop")
     return out / "tisc-desktop"
 

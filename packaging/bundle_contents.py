@@ -26,7 +26,8 @@ _UNUSED = re.compile(
             r"PySide6/(Qt/)?plugins/platforms/(?!(lib)?q(xcb|wayland|offscreen|windows|cocoa))",
             r"(lib)?q(gtk3|tvirtualkeyboardplugin)\.",
             r"opengl32sw\.dll|opencv_videoio_ffmpeg",
-            r"cv2/data/haarcascade_(?!frontalface_alt2\.xml)",
+            # Part of the C library, which must be the system's own.
+            r"^libmvec\.so",
             r"exiv2/(locale|examples)/",
             r"sklearn/(datasets/(data|descr|images|tests)/|.*\.(pyx|pxd|pxi|tp|build|h|cpp|c)$)",
             # ONNX Runtime's Python module holds its own copy of this library.

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from PyInstaller.depend.bindepend import get_imports
+from PyInstaller.utils.hooks import collect_data_files
 
 sys.path.insert(0, SPECPATH)
 import bundle_contents
@@ -24,6 +25,7 @@ analysis = Analysis(
     pathex=[str(bundle_contents.ROOT)],
     datas=[
         *bundle_contents.package_data(),
+        *collect_data_files("cv2", includes=["data/haarcascade_frontalface_alt2.xml"]),
         *((file, "tisc_desktop/bundled_models") for file in inputs.model),
         (str(here / "tisc-desktop.desktop"), "."),
     ],

@@ -57,7 +57,7 @@ LOAD = """
 import datasets, json, sys
 loaded = [datasets.load_dataset("imagefolder", data_dir=folder) for folder in sys.argv[1:]]
 print(json.dumps([
-    {split: sorted([row["face_id"], row["person"], *row["image"].size] for row in rows) for split, rows in one.items()}
+    {split: sorted([r["face_id"], r["person"], *r["image"].size] for r in one[split]) for split in one}
     for one in loaded
 ]))
 """
@@ -85,7 +85,8 @@ def test_filters(album, out):
     best, small = album.add("Anna", quality=0.9), album.add("Anna", box=Box(40, 30, 20, 20), quality=0.5)
     blurred, askew = album.add("Anna", sharpness=0.1, quality=0.7), album.add("Ben")
     album.library.execute(
-        "INSERT INTO alignments (face_id, aligned_with, grouping, green_x, green_y, green_size, green_angle, error) "
+        "INSERT INTO alignments "
+        "(face_id, aligned_with, grouping, green_x, green_y, green_size, green_angle, error) "
         "VALUES (?, '', x'', 60, 50, 36, 0, 0.9)",
         (askew,),
     )

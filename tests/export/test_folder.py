@@ -36,7 +36,7 @@ for fatal in itertools.count():
     if not os.fork():
         steps = itertools.count()
         def watch(event, details):
-            writes = event == "open" and str(details[0]).endswith((".new", "moves.json")) and "w" in str(details[1])
+            writes = event == "open" and str(details[0]).endswith((".new", ".json")) and details[1] == "w"
             if (writes or event in ("os.rename", "os.remove")) and next(steps) == fatal:
                 os.kill(os.getpid(), signal.SIGKILL)
         opened = Library(Path(library))
@@ -188,14 +188,14 @@ def test_links_are_not_followed(album, out, earlier, tmp_path):
 def test_offline_and_changed_photos_cost_the_earlier_export_nothing(album, out, earlier, tmp_path):
     album.paths[1].write_bytes(album.paths[2].read_bytes())
     album.paths[2].unlink()
-    with pytest.raises(UserError, match="earlier export was kept.*changed since the last scan"):
+    with pytest.raises(UserError, match=r"earlier export was kept.*changed since the last scan"):
         export(album.library, out, LARGE)
     assert contents(out) == earlier
     report = export(album.library, tmp_path / "other", LARGE)
     assert [path for path, _ in report.problems] == [album.paths[1], album.paths[2]]
     assert manifest(tmp_path / "other").keys() == {3}
     shutil.rmtree(album.folder)
-    with pytest.raises(UserError, match="no photo can be read.*offline"):
+    with pytest.raises(UserError, match=r"no photo can be read.*offline"):
         export(album.library, tmp_path / "third", LARGE)
 
 

@@ -36,10 +36,10 @@ def app(tmp_path_factory):
 def display():
     reader, writer = os.pipe()
     command = ("Xvfb", "-displayfd", str(writer), "-screen", "0", "1366x768x24", "-nolisten", "tcp")
-    with started(*command, pass_fds=[writer], stderr=subprocess.DEVNULL), open(reader) as number:
+    with started(*command, pass_fds=[writer], stderr=subprocess.DEVNULL), os.fdopen(reader) as number:
         os.close(writer)
         screen = {"DISPLAY": f":{number.readline().strip()}"}
-        with started("openbox", env=os.environ | screen, stderr=subprocess.DEVNULL) as manager:
+        with started("openbox", env=os.environ | screen, stdout=subprocess.DEVNULL) as manager:
             until(lambda: xdotool(screen, "get_num_desktops"), "the screen was ready", manager, pause=0.05)
             yield screen
 
@@ -111,9 +111,8 @@ def test_a_user_adds_photos_names_a_group_and_exports(app, display, tmp_path):
     output(app / "tisc", "export", "--library", library, "--out", out, "--include", "all", env=environment)
     assert str(photos / "IMG_0001.HEIC") in {line["source"] for line in running.exported(out)}
     size = sum(path.lstat().st_size for path in app.rglob("*"))
-    print(
-        f"\nApp {size / 1e6:.0f} MB, archive {archive().stat().st_size / 1e6:.0f} MB, first window {seconds:.2f} s"
-    )
+    packed = archive().stat().st_size
+    print(f"\nApp {size / 1e6:.0f} MB, archive {packed / 1e6:.0f} MB, first window after {seconds:.2f} s")
 
 
 @linux_only

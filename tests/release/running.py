@@ -43,7 +43,7 @@ def started(*command, **options):
 
 
 def until(condition, what, process, pause=0.3):
-    deadline = time.monotonic() + 180
+    deadline = time.monotonic() + 120
     while not (result := condition()):
         assert process.poll() is None, f"The app ended with {process.returncode} before {what}."
         assert time.monotonic() < deadline, f"Gave up waiting until {what}."
@@ -52,7 +52,8 @@ def until(condition, what, process, pause=0.3):
 
 
 def people(tisc, library, environment):
-    """Empty until the library is there."""
+    """Empty until the library is there. An error in the window ends the wait for them."""
+    assert logged(environment) == ""
     done = subprocess.run(
         [tisc, "people", "--json", "--library", library], capture_output=True, env=environment
     )
