@@ -16,8 +16,6 @@ Model = Callable[[np.ndarray], tuple[np.ndarray, float]]
 Update = Callable[[Warped, np.ndarray, np.ndarray, float], np.ndarray]
 
 MOMENTUM = 0.65
-# Alignment wants a smooth reconstruction, and the final Z a sharper one.
-FINAL_LAM_SHARE = 0.4
 
 # Beyond these changes (shift, angle, log-scale, shear) an image has lost its subject.
 _LIMITS = np.array([1.5, 1.5, np.pi / 2, 0.8, 0.8, 0.8])
@@ -94,8 +92,8 @@ def single_steps(warped: Warped, residuals: np.ndarray, offsets: np.ndarray, hol
 def stiffness(curvatures: np.ndarray, residuals: np.ndarray, hold: float) -> tuple[np.ndarray, np.ndarray]:
     """Each image's spring towards its start, and the damping of its step, both of shape (n, 1).
 
-    The less an image resembles its reconstruction, the less that should move it, so the spring grows with the
-    residual. The damping stands in for the pseudo-inverse where a straight stroke leaves a direction free.
+    The less an image resembles its reconstruction, the less that should move it, so the spring grows with
+    the residual. The damping stands in for the pseudo-inverse where an image leaves a direction free.
     """
     springs = hold * np.vecdot(residuals, residuals)
     damping = 1e-5 * np.trace(curvatures, axis1=1, axis2=2) + 1e-12

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_random_state
 
-from tisc_engine import alignment, checks, self_expression
+from tisc_engine import affinities, alignment, checks, self_expression
 from tisc_engine.alignment import Iteration
 from tisc_engine.joint import joint_update
 from tisc_engine.spectral import normalized_cuts
@@ -29,7 +29,7 @@ class TISC(ClusterMixin, BaseEstimator):
     update : "single" moves each image as if the others stood still; "joint" is the appendix's exact step.
     blur : the σ of the smoothing before each warp, in frame pixels.
     normalise_light : remove local brightness and contrast first. Better for faces that start nearly aligned.
-    n_neighbors : how many of its largest coefficients each image keeps. None keeps the paper's dense |Z|.
+    n_neighbors : the edges of each image in a sparse affinity of details. None gives the paper's dense |Z|.
     max_iter, tol : stop after so many iterations, or when no image moves by `tol` frame pixels.
     random_state : the seed of Normalized Cuts.
 
@@ -107,11 +107,10 @@ class TISC(ClusterMixin, BaseEstimator):
             tol=self.tol,
             callback=callback,
         )
-        final_lam = lam * alignment.FINAL_LAM_SHARE
         if self.n_neighbors is None:
-            self.affinity_matrix_ = self_expression.affinity(aligned.rows, final_lam)
+            self.affinity_matrix_ = affinities.of_pixels(aligned.rows, lam)
         else:
-            self.affinity_matrix_ = self_expression.sparse_affinity(aligned.rows, final_lam, self.n_neighbors)
+            self.affinity_matrix_ = affinities.of_details(aligned.rows, stack.frame, self.n_neighbors)
         self.labels_ = normalized_cuts(self.affinity_matrix_, self.n_clusters if arrays else None, seed)
         self.n_clusters_ = len(np.unique(self.labels_))
         self.transforms_ = stack.transforms(aligned.offsets)

@@ -48,7 +48,7 @@ def _contingency(truth: ArrayLike, found: ArrayLike) -> sparse.coo_array:
     truth, found = np.asarray(truth), np.asarray(found)
     if truth.ndim != 1 or truth.shape != found.shape or not truth.size:
         raise ValueError(
-            f"truth and found must be 1-D, alike in length and not empty; got {truth.shape} and {found.shape}."
+            f"truth and found must be 1-D, of one length above 0; got {truth.shape} and {found.shape}."
         )
     counts = sparse.coo_array((np.ones(len(truth), np.int64), (_numbered(truth), _numbered(found))))
     counts.sum_duplicates()

@@ -1,6 +1,6 @@
 """Affine maps as 2×3 matrices, and as parameters that can be averaged.
 
-The six parameters are x and y shift, angle, log-scale and two of shear. Each kind of transform uses the first few.
+The six parameters are x and y shift, angle, log-scale and two of shear. Each kind uses the first few.
 """
 
 import numpy as np

@@ -4,6 +4,7 @@ A *change* is a transform from where an image's frame started, in centred frame 
 frame's middle and the unit is its RMS radius, so that every parameter moves the pixels about equally far.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -18,6 +19,7 @@ _OVERSAMPLING = 1.5
 _CHUNK = 32
 _BLANK_CONTRAST = 1e-4
 _CONTRAST_RADIUS = 0.24  # Of the frame's radius.
+_REACH = 6  # Frame radii from its middle: as far as a frame's corner gets before it has diverged.
 _USUAL_AREA = 48 * 36
 # Where the product of two of (x, y, 1) stands among (x, y, 1, x², xy, y²).
 _PRODUCTS = np.array([[3, 4, 0], [4, 5, 1], [0, 1, 2]])
@@ -57,10 +59,10 @@ class Warped:
         return np.where(self.gains > 0, np.sqrt(np.vecdot(residuals, residuals)), 1)
 
     def normal_equations(self, residuals: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-        """JᵀJ, shape (n, size, size), and Jᵀr, shape (n, size), for the normalised warp (Algorithm 1, line 2).
+        """JᵀJ, shape (n, size, size), and Jᵀr, shape (n, size), for Algorithm 1's line 2.
 
-        J = (I − x xᵀ) G, where G is the Jacobian of the plain warp over its length. Each column of G is a gradient
-        times a monomial, so both results are sums of image moments, and no m×p matrix is ever formed.
+        J = (I − x xᵀ) G, where G is the Jacobian of the plain warp over its length. Each column of G is
+        a gradient times a monomial, so both results are sums of image moments, and J is never formed.
         """
         count, monomials = len(self.rows), self.frame.monomials
         moments = np.empty((7, count, 6), np.float32)
@@ -121,13 +123,14 @@ class Stack:
         self.frame = Frame(frame_shape)
         self._starts = compose(starts, self.frame.to_pixels)
         self._images, reductions = [], []
-        for image, steps in zip(images, np.linalg.norm(starts[:, :, :2], axis=2), strict=True):
-            reduced = _reduced(image, steps)
-            reductions.append(stretch_over(image.shape, reduced.shape))
-            steps = steps * reductions[-1].diagonal()
+        all_steps = np.linalg.norm(starts[:, :, :2], axis=2)
+        for image, steps, middle in zip(images, all_steps, self._starts[:, :, 2], strict=True):
+            reduced, reduction = _reduced(image, steps, middle, steps * (_REACH * self.frame.radius))
+            steps = steps * reduction.diagonal()
             if normalise_light:
-                reduced = _local_contrast(reduced, steps * (_CONTRAST_RADIUS * self.frame.radius))
+                reduced = without_light(reduced, steps * self.frame.radius)
             self._images.append(_blurred(reduced, steps * blur))
+            reductions.append(reduction)
         self._centred = compose(np.reshape(reductions, (-1, 2, 3)), self._starts)
         self._from_bordered = compose(self.frame.from_pixels, np.array([[1.0, 0, -1], [0, 1, -1]]))
 
@@ -157,24 +160,39 @@ class Stack:
         return Warped(self.frame, bordered, rows, gains)
 
 
-def _reduced(image: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """In float32 and within ±1, so that no scale of input overflows or passes for blank."""
-    reduced = np.multiply(image, 1 / (max(float(image.max()), -float(image.min())) or 1)).astype(np.float32)
-    size = np.ceil(image.shape[::-1] / np.maximum(steps / _OVERSAMPLING, 1)).astype(int)
-    return cv2.resize(reduced, size.tolist(), interpolation=cv2.INTER_AREA)
-
-
-def _blurred(image: np.ndarray, sigmas: np.ndarray) -> np.ndarray:
-    if not sigmas.all():
-        return image
-    size = 2 * np.ceil(2.5 * sigmas).astype(int) + 1
-    return cv2.GaussianBlur(
-        image, size.tolist(), sigmas[0], sigmaY=sigmas[1], borderType=cv2.BORDER_REPLICATE
-    )
-
-
-def _local_contrast(image: np.ndarray, sigmas: np.ndarray) -> np.ndarray:
+def without_light(image: np.ndarray, frame_radii: np.ndarray) -> np.ndarray:
+    """An image within ±1, less its local mean and over its local contrast. The radii are in its pixels."""
+    sigmas = frame_radii * _CONTRAST_RADIUS
     detail = image - _blurred(image, sigmas)
     energy = _blurred(detail * detail, sigmas)
     # The floor keeps flat skin and sky from turning into noise.
-    return detail / np.sqrt(energy + (0.1 * float(energy.mean()) + 1e-5))
+    return detail / np.sqrt(energy + (0.1 * cv2.mean(energy)[0] + 1e-5))
+
+
+def _reduced(
+    image: np.ndarray, steps: np.ndarray, middle: np.ndarray, reach: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """What the frame can reach of an image, and the matrix from the image's pixels to its own.
+
+    It is float32 and within ±1, so that no scale of input overflows or passes for blank.
+    """
+    last = np.subtract(image.shape[::-1], 1)
+    (left, top), (right, bottom) = np.clip([middle - reach, middle + reach + 1], 0, last).astype(int)
+    part = image[top : bottom + 1, left : right + 1]
+    peak = max(float(part.max()), -float(part.min())) or 1
+    scaled = np.divide(part, peak, dtype=np.promote_types(part.dtype, np.float32)).astype(
+        np.float32, copy=False
+    )
+    size = np.ceil(part.shape[::-1] / np.maximum(steps / _OVERSAMPLING, 1)).astype(int)
+    reduced = cv2.resize(scaled, size.tolist(), interpolation=cv2.INTER_AREA)
+    reduction = stretch_over(part.shape, reduced.shape)
+    reduction[:, 2] -= reduction.diagonal() * (left, top)
+    return reduced, reduction
+
+
+def _blurred(image: np.ndarray, sigmas: np.ndarray) -> np.ndarray:
+    across, down = np.minimum(sigmas, image.shape[::-1]).tolist()
+    if not (across and down):
+        return image
+    size = 2 * math.ceil(2.5 * across) + 1, 2 * math.ceil(2.5 * down) + 1
+    return cv2.GaussianBlur(image, size, across, sigmaY=down, borderType=cv2.BORDER_REPLICATE)

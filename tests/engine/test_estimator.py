@@ -70,6 +70,20 @@ def test_blank_images_spoil_nothing():
     assert TISC(2).fit(blanks).stop_reason_ == "nothing to align"
 
 
+@pytest.mark.parametrize("scale", [1e-5, -1, 1e6])
+def test_absurd_starts_spoil_nothing(scale):
+    initial = starts(36)
+    initial[-1] *= scale
+    model = TISC(3, frame_shape=FRAME, random_state=0).fit(IMAGES, initial)
+    assert best_match_accuracy(LABELS[:-1], model.labels_[:-1]) == 1
+    assert np.isfinite(model.transforms_).all()
+
+
+def test_copies_of_one_image_are_one_cluster():
+    model = TISC().fit(IMAGES[:1] * 9)
+    assert (model.n_clusters_, model.stop_reason_) == (1, "converged")
+
+
 def test_more_images_than_pixels():
     images, labels, _ = disturbed(3, 100)
     model = TISC(3, frame_shape=(12, 12), random_state=0).fit(images)

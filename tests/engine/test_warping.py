@@ -26,7 +26,7 @@ def test_jacobians_match_finite_differences(size):
     def nudged(step):
         return stack.warp(to_parameters(compose(to_matrices(offsets), to_matrices(step[None])))).rows
 
-    expected = np.stack([(nudged(step) - nudged(-step)) / 0.14 for step in 0.07 * np.eye(size)], axis=1)
+    expected = np.stack([(nudged(step) - nudged(-step)) / 0.2 for step in 0.1 * np.eye(size)], axis=1)
     errors = np.linalg.norm(stack.warp(offsets).jacobians(size) - expected, axis=2)
     # OpenCV rounds its sample points to 1/32 pixel, which bounds how small the steps can be.
     assert (errors < 0.03 * np.linalg.norm(expected, axis=2)).all()
@@ -52,6 +52,15 @@ def test_an_image_of_any_size_gives_the_same_frame(shape):
     stack = Stack([waves(*shape) + stripes], stretch_over(FRAME, shape)[None], FRAME, blur=0.5)
     expected = waves(*FRAME).ravel()
     assert np.linalg.norm(stack.warp(np.zeros((1, 0))).rows[0] - expected / np.linalg.norm(expected)) < 0.01
+
+
+def test_a_small_frame_in_a_large_image_samples_the_right_pixels():
+    image = np.random.default_rng(0).integers(256, size=(900, 1200), dtype=np.uint8)
+    stack = Stack([image], np.array([[[1.0, 0, 700], [0, 1, 300]]]), FRAME, blur=0)
+    expected = image[300:328, 700:724].ravel()
+    assert stack.warp(np.zeros((1, 0))).rows[0] == pytest.approx(
+        expected / np.linalg.norm(expected), abs=1e-6
+    )
 
 
 def test_normalising_light_removes_a_shadow():

@@ -66,5 +66,6 @@ def _grey_patches(faces: Sequence[Unaligned], report: Callable[[], None]) -> Ite
     for index, face in enumerate(faces):
         if index % _FACES_BETWEEN_REPORTS == 0:
             report()
-        pixels = cv2.imdecode(np.frombuffer(face.patch.jpeg, np.uint8), cv2.IMREAD_GRAYSCALE)
+        encoded = np.frombuffer(face.patch.jpeg, np.uint8)
+        pixels = cv2.imdecode(encoded, cv2.IMREAD_GRAYSCALE) if encoded.size else None
         yield np.zeros((1, 1), np.uint8) if pixels is None else pixels

@@ -8,7 +8,7 @@ from tisc_desktop.jobs.align_frames import Framing
 from tisc_desktop.library import alignments
 from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, Step, silent
-from tisc_engine import alignment, self_expression
+from tisc_engine import affinities, alignment, self_expression
 
 PAPER_FRAMING = Framing((48, 36), pixel=0.8 / 48, centre_y=0.08)
 FACE_BLUR = 0.5
@@ -43,4 +43,4 @@ def paper_affinity(
 
     hold = alignment.hold_for_few(len(faces))
     rows = alignment.align(stack, alignment.subspaces(lam), transform, hold=hold, callback=report).rows
-    return self_expression.affinity(rows, lam * alignment.FINAL_LAM_SHARE)
+    return affinities.of_pixels(rows, lam)

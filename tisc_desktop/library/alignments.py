@@ -108,8 +108,8 @@ def save(library: Library, recipe: str, results: Iterable[Aligned]) -> None:
     ]
     with library.transaction():
         library.execute_many(
-            """INSERT OR REPLACE INTO alignments
-                   (face_id, aligned_with, grouping, green_x, green_y, green_size, green_angle, error, false_box)
+            """INSERT OR REPLACE INTO alignments (face_id, aligned_with, grouping,
+                   green_x, green_y, green_size, green_angle, error, false_box)
                SELECT id, ?, ?, ?, ?, ?, ?, ?, ? FROM faces WHERE id = ?""",
             rows,
         )

@@ -1,4 +1,4 @@
-"""Arrays that jobs keep between runs. Erasing faces empties the table, so a job must be able to rebuild them."""
+"""Arrays that jobs keep between runs. Erasing faces empties the table, so jobs can rebuild them."""
 
 import io
 from collections.abc import Mapping
