@@ -1,5 +1,6 @@
 import os
 
+import filelock
 import pytest
 from hypothesis import settings
 
@@ -23,3 +24,23 @@ def private_home(tmp_path_factory, monkeypatch):
 def library(tmp_path):
     with Library(tmp_path / "test.tisc", create=True) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def grouped_sample(tmp_path_factory):
+    """The path of a library that holds the sample album, scanned and grouped once. Change only copies of it."""
+    from tisc_desktop.jobs import group, models, sample, scan
+
+    root = tmp_path_factory.getbasetemp()
+    folder = (root.parent if "PYTEST_XDIST_WORKER" in os.environ else root) / "grouped-sample"
+    with filelock.FileLock(f"{folder}.lock"):
+        if not (folder / "done.tisc").exists():
+            (folder / "photos").mkdir(parents=True, exist_ok=True)
+            sample.draw_album(folder / "photos")
+            with Library(folder / "new.tisc", create=True) as made:
+                models.choose(made, "none")
+                scan.add_folder(made, folder / "photos")
+                scan.scan(made)
+                group.group(made)
+            (folder / "new.tisc").rename(folder / "done.tisc")
+    return folder / "done.tisc"

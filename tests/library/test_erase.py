@@ -69,3 +69,10 @@ def test_erasing_is_refused_while_another_job_runs(album):
     ):
         erase.forget_person(album, 3)
     assert layout(album)["secret-new-name"] == [5, 6]
+
+
+def test_forgetting_reaches_faces_whose_photo_is_missing(album):
+    hidden = add_face(album, 1, 3, jpeg=b"secret-hidden")
+    album.execute("UPDATE faces SET present = 0 WHERE id = ?", (hidden,))
+    erase.forget_person(album, 3)
+    assert b"secret-hidden" not in bytes_on_disk(album)

@@ -88,9 +88,13 @@ def _in_folder(library: Library, folder_id: int) -> _Doomed:
 
 
 def _of_person(library: Library, group_id: int) -> _Doomed:
+    """Their faces in photos that are missing now, too."""
     face_ids = library.column(
         """SELECT face_id FROM members WHERE group_id = :group
-           UNION SELECT face_id FROM assignments WHERE group_id = :group""",
+           UNION SELECT face_id FROM assignments WHERE group_id = :group
+           UNION SELECT face_id FROM proposals LEFT JOIN merges USING (group_id) JOIN faces ON id = face_id
+                 WHERE coalesce(into_id, group_id) = :group AND NOT present
+                   AND face_id NOT IN (SELECT face_id FROM assignments)""",
         {"group": group_id},
     )
     return _Doomed([], face_ids, [group_id])

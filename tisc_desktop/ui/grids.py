@@ -54,12 +54,14 @@ class Grid(KeyedList[int]):
 
     def fit_cells(self) -> None:
         room = max(self.viewport().width() - 2, 60)
-        columns = max(1, round(room / ((self._fixed_side or self.desk.zoom) + 2 * _GAP)))
-        width = room // columns
+        width = room // self.columns(room)
         size = QSize(width, width + (self.fontMetrics().height() + 2 if self.captions else 0))
         if size != self.gridSize():
             self.setGridSize(size)
         self.viewport().update()
+
+    def columns(self, room: int) -> int:
+        return max(1, round(room / ((self._fixed_side or self.desk.zoom) + 2 * _GAP)))
 
     def cell_size(self) -> QSize:
         return self.gridSize()

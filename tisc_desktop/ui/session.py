@@ -94,18 +94,18 @@ class Session(QObject):
         self.photos = Lane(newest_first=True, most_waiting=150)
         self._advice = Lane()
         self._advisor: Advisor | None = None
-        self._lanes = (self.main, self.faces, self.photos, self._advice)
-        for lane in self._lanes:
+        self.lanes = (self.main, self.faces, self.photos, self._advice)
+        for lane in self.lanes:
             lane.failed.connect(self.failed)
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self._look_for_outside_changes)
 
     @property
     def idle(self) -> bool:
-        return all(lane.idle for lane in self._lanes)
+        return all(lane.idle for lane in self.lanes)
 
     def use(self, path: Path | None) -> None:
-        for lane in self._lanes:
+        for lane in self.lanes:
             lane.use(path)
         self.path, self.summary, self._advisor = path, Summary(), None
         if path is None:

@@ -18,13 +18,23 @@ if TYPE_CHECKING:
     from tisc_desktop.jobs.suggestions import MergeSuggestion
 
 
+class _AllAtOnce(FaceGrid):
+    """As large as they can be without scrolling."""
+
+    def columns(self, room: int) -> int:
+        fitting = (
+            count for count in range(2, 6) if -(-len(self.keys) // count) * (room // count) <= self.height()
+        )
+        return next(fitting, 6)
+
+
 class _Side(QWidget):
     def __init__(self, desk: Desk, name: str) -> None:
         super().__init__()
         self._desk = desk
         self.title = widgets.ElidedLabel(role="title")
         self._count = widgets.label(role="muted")
-        self.grid = FaceGrid(desk, name, side=210)
+        self.grid = _AllAtOnce(desk, name)
         heading = widgets.row(self.title, self._count, margins=(6, 0))
         widgets.styled(self, "card", widgets.column(heading, self.grid, margins=(8, 8)))
 
@@ -34,6 +44,7 @@ class _Side(QWidget):
         self._count.setText(counted(len(face_ids) if group is None else group.faces, "face"))
         self.grid.clearSelection()
         self.grid.show_keys(face_ids)
+        self.grid.fit_cells()
 
 
 class SamePage(Page):

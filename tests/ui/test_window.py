@@ -1,0 +1,366 @@
+"""The window from start to finish: libraries, folders, jobs, export and things that go wrong."""
+
+import json
+import shutil
+import subprocess
+import sys
+import threading
+from collections import Counter
+
+import pytest
+from PIL import Image
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QLabel, QLineEdit, QSlider
+
+from tests.shared import shared
+from tests.ui.driver import CONTROL
+from tisc_desktop import places
+from tisc_desktop.errors import UserError
+from tisc_desktop.jobs import models
+from tisc_desktop.library import proposals
+from tisc_desktop.progress import Step
+from tisc_desktop.ui import actions, crashes, tasks
+from tisc_desktop.ui.desk import View
+
+
+@pytest.fixture
+def photos(grouped_sample, tmp_path):
+    folder = tmp_path / "Fotos für 写真"
+    folder.mkdir()
+    for path in sorted(grouped_sample.with_name("photos").glob("*.jpg"))[:4]:
+        shutil.copy(path, folder)
+    return folder
+
+
+def test_lfw_photos_from_adding_to_exporting_and_reopening(start, tmp_path):
+    for person in ("Colin_Powell", "Junichiro_Koizumi", "Serena_Williams"):
+        (tmp_path / "lfw" / person).mkdir(parents=True)
+        for path in sorted(shared(f"data/lfw/{person}").iterdir())[:20]:
+            shutil.copy(path, tmp_path / "lfw" / person)
+    app, steps = start(), []
+    app.desk.library_worker.stepped.connect(lambda step: steps.append(step))
+    app.will_choose(tmp_path / "lfw")
+    app.click("Add Folder…")
+    app.click("Not Now")
+    objectives = [step.objective for step in steps if step.average_face is not None]
+    assert min(objectives) < objectives[0]
+
+    app.press("Ctrl+G")
+    app.enter("3")
+    assert len(app.sizes) == 3
+    largest, second, third = app.sizes.values()
+    app.press("Ctrl+4", "Ctrl+1")
+    app.enter("Anna <b>")
+    app.open_group("Anna <b>")
+    app.click_cell(app.sidebar, list(app.session.summary.groups)[1], CONTROL)
+    app.press("Ctrl+M")
+    assert list(app.sizes.values()) == [largest + second, third]
+    app.press("Ctrl+Z")
+    reviewed = app.sizes
+    assert list(reviewed.values()) == [largest, second, third]
+
+    app.press("Ctrl+E")
+    app.wait_for(app.dialog.outcome.text)
+    assert not app.dialog.pictures[0].pixmap().isNull()
+    app.dialog.side.setValue(64)
+    app.enter(str(tmp_path / "out"))
+    lines = [json.loads(line) for line in (tmp_path / "out/metadata.jsonl").read_text("utf-8").splitlines()]
+    assert Counter(line["person"] for line in lines) == reviewed
+    assert Image.open(tmp_path / "out" / lines[0]["file_name"]).size == (64, 64)
+    truth = Counter(line["source"].rsplit("_", 1)[0] for line in lines if line["person"] == "Anna <b>")
+    assert max(truth.values()) >= 16
+
+    app.close()
+    app = start()
+    assert (app.session.path, app.sizes) == (places.default_library().resolve(), reviewed)
+    assert app.pages.faces.name.text() == "Anna <b>"
+
+
+def test_the_sample_is_labelled_and_thrown_away(start, photos):
+    app = start("--models", "none")
+    app.click("Try a Sample")
+    sample = app.session.path
+    assert "synthetic" in app.window.notices.texts["library"]
+    assert (app.pages.place.view, len(app.sizes)) == (View.WHO, 6)
+    app.will_choose(photos)
+    app.menu("add_folder")
+    assert not sample.parent.exists()
+    assert (app.session.path, app.session.summary.photos) == (places.default_library().resolve(), 4)
+
+
+def test_a_dropped_folder_is_scanned_and_its_bad_files_listed(start, photos):
+    (photos / "empty.jpg").touch()
+    app = start("--models", "none")
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(photos))])
+    assert app.drop(app.window, QPoint(600, 300), data).dropAction() == Qt.DropAction.CopyAction
+    assert app.session.summary.faces >= 4
+    app.click("Show")
+    ((path, cause),) = app.pages.problems.list.keys
+    assert path.name == "empty.jpg" and "empty" in cause
+
+
+def test_a_sorted_data_set_is_added_with_options_and_removed(start, photos):
+    app = start("--models", "none")
+    (photos / "Anna").mkdir()
+    for path in photos.glob("*.jpg"):
+        path.rename(photos / "Anna" / path.name)
+    app.will_choose(photos)
+    app.menu("add_data_set")
+    app.press("Down")
+    app.click(app.dialog.names)
+    app.click("Add")
+    assert app.sizes == {"Anna": 4}
+    app.menu("add_folder")
+    assert app.session.summary.folders[0].faces_mode == "main"
+    app.menu("folders")
+    app.click("Remove…")
+    app.click("Remove")
+    assert (app.pages.place.view, app.session.summary.faces) == (View.WELCOME, 0)
+    assert len(list(photos.rglob("*.jpg"))) == 4
+
+
+def test_new_photos_are_found_at_start_and_an_unplugged_folder_stays_reviewable(start, photos):
+    later = next(photos.iterdir()).rename(photos.parent / "later.jpg")
+    start(photos, "--models", "none").close()
+    later.rename(photos / later.name)
+    app = start()
+    assert app.session.summary.photos == 4
+    photos.rename(photos.with_name("unplugged"))
+    app.press("F5", "Ctrl+5", "Home", "Return")
+    assert app.window.status.offline.text() == "1 folder offline"
+    assert app.pages.photo.canvas.layers and "Only the stored faces" in app.pages.photo.hint.text()
+
+
+def test_a_folder_without_faces_says_so(start, tmp_path):
+    (tmp_path / "walls").mkdir()
+    Image.new("RGB", (200, 200), "grey").save(tmp_path / "walls/wall.png")
+    assert start(tmp_path / "walls", "--models", "none").pages.welcome.title.text() == "No faces found"
+
+
+def test_impossible_requests_get_a_plain_message_and_change_nothing(app, tmp_path):
+    before = app.sizes
+    app.press("Ctrl+G")
+    app.enter("500")
+    assert "only 70 faces" in app.dialog.text.text()
+    app.press("Esc", "F5")
+    assert app.dialog is None
+    (tmp_path / "file").touch()
+    app.press("Ctrl+E")
+    app.enter(str(tmp_path / "file" / "out"))
+    assert str(tmp_path / "file") in app.dialog.text.text()
+    assert app.sizes == before
+
+
+def test_the_strictness_slider_regroups_and_is_remembered(app, monkeypatch):
+    asked, real = [], tasks.group
+    monkeypatch.setattr(
+        tasks,
+        "group",
+        lambda library, options, progress: real(library, asked.append(options) or options, progress),
+    )
+    app.press("Ctrl+4")
+    app.pages.overview.strictness.setFocus()
+    app.press("End")
+    app.wait_for(lambda: app.session.summary.group_options)
+    assert (
+        [options.strictness for options in asked]
+        == [1.0]
+        == [app.session.summary.group_options["strictness"]]
+    )
+
+
+@pytest.fixture
+def held_run(app, monkeypatch):
+    """A run that asks for two people, and waits just before it saves its result."""
+    reached, release, real = threading.Event(), threading.Event(), proposals.Writer.save
+
+    def group(library, options, progress):
+        def save(*arguments):
+            reached.set()
+            while not release.wait(0.01):
+                progress(Step("Held"))
+            return real(*arguments)
+
+        monkeypatch.setattr(proposals.Writer, "save", save)
+        return real_group(library, options, progress)
+
+    real_group = tasks.group
+    monkeypatch.setattr(tasks, "group", group)
+    app.press("Ctrl+G")
+    app.enter("2", jobs=False)
+    app.wait_for(reached.is_set)
+    return release
+
+
+def test_an_edit_during_a_run_wins(app, held_run):
+    anna, ignored = app.members("Group 1"), app.members("Group 2")
+    app.enter("Anna", jobs=False)
+    app.press("Ctrl+I", jobs=False)
+    held_run.set()
+    app.settle()
+    assert set(anna) <= set(app.members("Anna"))
+    assert {face.state for face in app.faces(ignored)} == {"ignored"}
+    assert len(app.sizes) == 2
+
+
+def test_cancel_keeps_the_groups(app, held_run):
+    app.click("Cancel")
+    assert len(app.sizes) == 6 and not app.window.activities[0].isVisible()
+
+
+def test_closing_during_a_run_is_clean_and_saves_the_last_decision(app, held_run, start):
+    path = app.session.path
+    app.pages.who.name.entered.emit("Anna", False)
+    app.close()
+    assert not path.with_name(f"{path.name}-wal").exists()
+    assert start("--library", path).sizes["Anna"] == 15
+
+
+def test_the_models_are_offered_once_and_a_failed_download_is_said_once(start, photos, monkeypatch):
+    def refuse(progress):
+        raise UserError("The hub can't be reached.")
+
+    monkeypatch.setattr(models, "download", refuse)
+    app = start(photos)
+    app.click("Download (39 MB)")
+    assert "can't be reached" in app.window.notices.texts["models"]
+    assert app.dialog is None and app.session.summary.faces >= 4
+    assert "Built in" in app.window.status.models.text()
+    app.will_choose(photos)
+    app.menu("add_folder")
+    assert app.dialog is None
+
+
+def test_choosing_a_model_folder_keeps_the_names(app):
+    app.enter("Anna")
+    anna = app.members("Anna")
+    app.will_choose(shared("models"))
+    app.click(app.window.status.models)
+    app.click(app.dialog.own)
+    app.click("Use")
+    assert "YuNet" in app.window.status.models.text()
+    assert set(anna) <= set(app.members("Anna"))
+    assert all(face.landmarks is not None for face in app.faces(anna))
+
+
+def test_new_open_and_recent(app, tmp_path):
+    first = app.session.path
+    app.will_choose(tmp_path / "R&D")
+    app.press("Ctrl+N")
+    assert (app.session.path.name, app.pages.place.view) == ("R&D.tisc", View.WELCOME)
+    app.window.recent_menu.aboutToShow.emit()
+    newest, earlier, _ = app.window.recent_menu.actions()
+    assert newest.text().endswith("R&&D.tisc")
+    earlier.trigger()
+    app.settle()
+    assert (app.session.path, len(app.sizes)) == (first, 6)
+    (tmp_path / "notes.tisc").write_text("not a library")
+    app.will_choose(tmp_path / "notes.tisc")
+    app.press("Ctrl+O")
+    assert "not a TISC library" in app.dialog.text.text()
+    assert app.session.path == first
+
+
+def test_a_damaged_library_leads_to_its_backup(app, start):
+    path = app.session.path
+    app.close()
+    path.write_bytes(path.read_bytes()[:5000])
+    app = start(path)
+    app.click("Restore a Backup…")
+    app.click("Restore")
+    assert len(app.sizes) == 6
+
+
+def test_names_are_written_to_sidecars_only_on_request(start, photos):
+    app = start(photos, "--models", "none")
+    app.press("Ctrl+5", "Home", "Return", "Down", "M")
+    app.enter("Anna")
+    app.menu("write_tags")
+    assert list(photos.glob("*.xmp")) == []
+    app.click("Write")
+    (sidecar,) = photos.glob("*.xmp")
+    assert "Anna" in sidecar.read_text("utf-8")
+
+
+def test_an_unexpected_error_is_shown_and_logged_and_the_window_stays(app, caplog):
+    app.session.main.ask(lambda library: 1 / 0)
+    app.settle()
+    assert "Traceback" not in app.dialog.text.text() and "ZeroDivisionError" in caplog.text
+    app.unexpected.clear()
+    app.press("Esc")
+    app.enter("Anna")
+    assert "Anna" in app.sizes
+
+
+def test_settings_persist(app, start):
+    app.press("Ctrl+4", "A", "Ctrl+=")
+    app.window.appearances.actions()[2].trigger()
+    app.close()
+    app = start()
+    assert (app.pages.place.view, app.desk.zoom, app.desk.actions["aligned"].isChecked()) == (
+        View.OVERVIEW,
+        136,
+        True,
+    )
+    assert QApplication.palette().color(QPalette.ColorRole.Base).lightness() < 50
+
+
+def test_controls_have_names_and_labels_show_plain_text(app):
+    for key in (None, "export", "group", "history", "folders", "models", "backups"):
+        app.enter("Anna") if key is None else app.menu(key)
+        front = app.dialog or app.window
+        for kind in (QAbstractButton, QAbstractItemView, QLineEdit, QSlider):
+            for control in front.findChildren(kind):
+                ours = (
+                    not control.objectName()
+                    and control.window() is front
+                    and control.focusPolicy() & Qt.FocusPolicy.TabFocus
+                )
+                named = control.accessibleName() or (kind is QAbstractButton and control.text())
+                assert named or not ours, f"{key}: {control}"
+        if key is not None:
+            app.press("Esc")
+    assert all(
+        label.textFormat() == Qt.TextFormat.PlainText
+        for label in app.window.findChildren(QLabel)
+        if label.text()
+    )
+
+
+def test_tab_goes_from_the_name_to_its_buttons_and_on_to_the_faces(app):
+    who = app.pages.who
+    for expected in (who.name_button, who.skip_button, who.ignore_button, who.grid):
+        app.press("Tab")
+        assert expected.hasFocus()
+
+
+def test_the_shortcut_sheet_lists_every_shortcut_and_none_is_taken_twice(app):
+    shortcuts = [keys.toString() for action in app.desk.actions.values() for keys in action.shortcuts()]
+    assert len(set(shortcuts)) == len(shortcuts) and all(shortcuts)
+    app.press("Ctrl+/")
+    sheet = app.dialog.page.toPlainText()
+    assert all(one.label.replace("&", "").strip("…") in sheet for one in actions.COMMANDS if one.shortcut)
+    app.press("Esc", "F1")
+    assert "Who Is This?" in app.dialog.page.toPlainText()
+
+
+_FIRST_WINDOW = """
+import sys
+from tisc_desktop.ui import app
+
+def report(window, options):
+    print(window.isVisible(), *sorted({"cv2", "scipy", "sklearn", "onnxruntime", "rawpy", "exiv2"} & set(sys.modules)))
+    app.QTimer.singleShot(200, window.close)
+    raise RuntimeError("planted")
+
+app.begin = report
+sys.exit(app.main([]))
+"""
+
+
+def test_the_window_appears_before_the_heavy_imports_and_outlives_an_uncaught_error():
+    done = subprocess.run([sys.executable, "-c", _FIRST_WINDOW], capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stdout.split()) == (0, ["True"])
+    assert "RuntimeError: planted" in (crashes.log_folder() / "tisc-desktop.log").read_text("utf-8")
