@@ -28,7 +28,7 @@ def library(tmp_path):
 
 @pytest.fixture(scope="session")
 def grouped_sample(tmp_path_factory):
-    """The path of a library that holds the sample album, scanned and grouped once. Change only copies of it."""
+    """The path of a library of the sample album, scanned and grouped once. Change only copies of it."""
     from tisc_desktop.jobs import group, models, sample, scan
 
     root = tmp_path_factory.getbasetemp()

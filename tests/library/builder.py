@@ -31,7 +31,8 @@ def add_file(library, folder_id, name, photo_id):
 def add_face(library, photo_id, group_id=None, *, jpeg=b"", origin="detected"):
     face_id = library.value(
         "INSERT INTO faces (photo_id, origin, x, y, width, height, "
-        "start_x, start_y, start_size, start_angle) VALUES (?, ?, 100, 100, 80, 80, 139.5, 139.5, 80, 0) RETURNING id",
+        "start_x, start_y, start_size, start_angle) "
+        "VALUES (?, ?, 100, 100, 80, 80, 139.5, 139.5, 80, 0) RETURNING id",
         (photo_id, origin),
     )
     to_photo = np.array([[1, 0, 60], [0, 1, 60]], "<f8").tobytes()

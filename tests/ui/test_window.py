@@ -351,7 +351,8 @@ import sys
 from tisc_desktop.ui import app
 
 def report(window, options):
-    print(window.isVisible(), *sorted({"cv2", "scipy", "sklearn", "onnxruntime", "rawpy", "exiv2"} & set(sys.modules)))
+    heavy = {"cv2", "scipy", "sklearn", "onnxruntime", "rawpy", "exiv2"}
+    print(window.isVisible(), *sorted(heavy & set(sys.modules)))
     app.QTimer.singleShot(200, window.close)
     raise RuntimeError("planted")
 

@@ -47,14 +47,16 @@ def face_ids(library: Library, selection: Selection, limit: int = -1) -> list[in
     if selection.group_id is not None:
         conditions.append("members.group_id = ?")
         values.append(selection.group_id)
+    order = str(selection.order)
     if selection.needs_review:
         conditions.append(queries.NEEDS_REVIEW)
+        order = f"members.group_id, {order}"  # A wrong face stands out among one person's.
     return library.column(
         f"""SELECT members.face_id FROM members
             JOIN faces ON faces.id = members.face_id
             JOIN photos ON photos.id = photo_id
             LEFT JOIN alignments ON alignments.face_id = faces.id
-            WHERE {" AND ".join(conditions)} ORDER BY {selection.order}, members.face_id LIMIT ?""",
+            WHERE {" AND ".join(conditions)} ORDER BY {order}, members.face_id LIMIT ?""",
         [*values, limit],
     )
 

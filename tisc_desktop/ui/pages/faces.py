@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QFocusEvent, QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
 from tisc_desktop.library import search
 from tisc_desktop.library.search import Order, Selection
@@ -70,7 +70,8 @@ class FacesPage(Page):
         self._title = widgets.ElidedLabel(role="title")
         self.subtitle = widgets.label(role="muted")
         self.averages = Averages(desk)
-        self.order = widgets.choice("Sort by", _ORDERS, desk.text("order"))
+        self.order = widgets.choice("Sort by", _ORDERS)
+        self.order.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.filters = FilterBar(desk, for_faces=True)
         self.grid = self.watch(FaceGrid(desk, "Faces"))
         self._back = self.buttons("back", icon_only=True)[0]
@@ -132,6 +133,11 @@ class FacesPage(Page):
         self._title.setText(_VIEWS[place.view][0])
         self._back.setVisible(place.view == View.SIMILAR)
         self.order.setVisible(place.view != View.SIMILAR)
+        self.order.clear()
+        for text, order in _ORDERS:
+            if is_group or order != _LEAST_TYPICAL:
+                self.order.addItem(text, order)
+        self.order.setCurrentIndex(max(0, self.order.findData(self.desk.text("order"))))
         self.grid.captions = place.view not in (View.GROUP, View.UNGROUPED)
         self.grid.fit_cells()
         for key in ("confirm", "reject"):
@@ -157,7 +163,7 @@ class FacesPage(Page):
             _VIEWS[place.view][1],
             group_id=place.ids[0] if place.view == View.GROUP else None,
             photos=self.filters.wanted(),
-            order=Order.ALIGNMENT_ERROR if order == _LEAST_TYPICAL else Order[order],
+            order=Order.ID if order == _LEAST_TYPICAL else Order[order],
         )
         if self.filters.needs_review:
             selection = replace(selection, needs_review=True)
@@ -176,7 +182,7 @@ class FacesPage(Page):
             rank = {face_id: at for at, face_id in enumerate(advisor.by_typicality(place.ids[0]))}
             return sorted(ids, key=lambda face_id: -rank.get(face_id, len(rank)))
 
-        by_likeness = place.view == View.GROUP and self.order.currentData() == _LEAST_TYPICAL
+        by_likeness = self.order.currentData() == _LEAST_TYPICAL
         if place.view != View.SIMILAR and not by_likeness:
             self._show(place, ids)
         elif self.grid.keys and by_likeness and set(ids) <= set(self.grid.keys):

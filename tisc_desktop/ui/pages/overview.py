@@ -102,10 +102,12 @@ class OverviewPage(Page):
                 widgets.label("Looser", "muted"), self.strictness, widgets.label("Stricter  ", "muted")
             )
         )
+        self._fixed = widgets.link("", desk.actions["group"].trigger)
         heading = widgets.row(
             widgets.label("Overview", "title"),
             self.subtitle,
             self._loosen,
+            self._fixed,
             *self.buttons("merge", "aligned"),
             self.zoom_slider(),
             spacing=10,
@@ -125,7 +127,12 @@ class OverviewPage(Page):
             f" · {summary.states[FaceState.UNGROUPED]:,} ungrouped"
         )
         options = summary.group_options
-        self._loosen.setVisible(options.get("people") is None and options.get("method") != "paper")
+        people, paper = options.get("people"), options.get("method") == "paper"
+        self._loosen.setVisible(not (people or paper))
+        self._fixed.setVisible(bool(people or paper))
+        self._fixed.setText(
+            f"Always {counted(people, 'group')}: Change…" if people else "The paper's method: Change…"
+        )
         if not (self.strictness.isSliderDown() or self._settle.isActive()):
             strictness = options.get("strictness")
             self.strictness.setValue(round(100 * (DEFAULT_STRICTNESS if strictness is None else strictness)))
