@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from tests.ui.driver import Driver
+from tisc_desktop.ui.app import favour_the_window
 
 
 @pytest.fixture
@@ -17,9 +18,8 @@ def start(qtbot, monkeypatch):
         drivers.append(Driver(qtbot, monkeypatch, [str(argument) for argument in arguments]))
         return drivers[-1]
 
-    # As in the app, or painting crawls beside a busy job.
     interval = sys.getswitchinterval()
-    sys.setswitchinterval(0.0005)
+    favour_the_window()
     yield start_window
     sys.setswitchinterval(interval)
     for driver in drivers:

@@ -53,6 +53,11 @@ def begin(window: Window, options: argparse.Namespace) -> None:
         window.libraries.open(library, create=True, then=then, models_choice=options.models)
 
 
+def favour_the_window() -> None:
+    # Painting gives up the interpreter lock hundreds of times, and must win it back from a job each time.
+    sys.setswitchinterval(0.0005)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     # A windowed program has no standard streams, and some libraries write to them regardless.
     for stream in ("stdout", "stderr"):
@@ -63,8 +68,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("tisc-desktop: there is no display. Use the `tisc` command instead.", file=sys.stderr)
         return 1
     crashes.start_log()
-    # Painting gives up the interpreter lock hundreds of times, and must win it back from a job each time.
-    sys.setswitchinterval(0.0005)
+    favour_the_window()
     application = _Application(sys.argv[:1])
     application.setApplicationName("TISC Desktop")
     application.setDesktopFileName("tisc-desktop")

@@ -68,7 +68,7 @@ class FacesPage(Page):
         self.name.setProperty("role", "title")
         self.name.setToolTip("Click to rename")
         self._title = widgets.ElidedLabel(role="title")
-        self.subtitle = widgets.label(role="muted")
+        self.subtitle = widgets.ElidedLabel(role="muted")
         self.averages = Averages(desk)
         self.order = widgets.choice("Sort by", _ORDERS)
         self.order.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -85,18 +85,17 @@ class FacesPage(Page):
         for badge, meaning in _LEGEND.items():
             for part in (widgets.picture(f"badge-{badge}", 14), widgets.label(f"{meaning}  ", "muted")):
                 self._legend.layout().addWidget(part)  # type: ignore[union-attr]
-        self._hint = widgets.ElidedLabel(role="muted")
         keys = ("confirm", "reject", "restore", "move", "new_group", "similar", "ignore")
         self._tools: dict[str, QWidget] = dict(zip(keys, self.buttons(*keys), strict=True))
 
         heading = widgets.row(self._back, self.name, self._title, self.confirm_all, self._group_tools)
         details = widgets.row(
-            self.subtitle, STRETCH, self.order, *self.buttons("filter", "aligned"), self.zoom_slider()
+            self.subtitle, self.order, *self.buttons("filter", "aligned"), self.zoom_slider()
         )
-        self.subtitle.setIndent(4)
-        self._title.setIndent(4)
+        for label in (self._title, self.subtitle):
+            label.setContentsMargins(5, 0, 0, 0)
         bar = widgets.panel(
-            widgets.row(*self._tools.values(), self._hint, self._legend, spacing=2, margins=(12, 5)), "bar"
+            widgets.row(*self._tools.values(), STRETCH, self._legend, spacing=2, margins=(12, 5)), "bar"
         )
         bar.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.arrange(
@@ -112,7 +111,7 @@ class FacesPage(Page):
         self.name.abandoned.connect(self._keep_name)
         self.order.activated.connect(self._sort)
         self.filters.changed.connect(self._start_over)
-        self.grid.selection_changed.connect(self._show_hint)
+        self.grid.selection_changed.connect(self._show_counts)
 
     @property
     def group(self) -> Group | None:
@@ -195,32 +194,31 @@ class FacesPage(Page):
     def _show(self, place: Place, ids: list[int]) -> None:
         if place != self.place:
             return
-        group = self.group
         filtering = self.desk.actions["filter"].isChecked()
         self.grid.empty_text = "No faces match the filter." if filtering else _VIEWS[place.view][2]
         self.grid.show_keys(ids)
-        parts = [counted(len(ids), "face")]
-        if group is not None and len(ids) != group.faces:
-            parts = [f"{len(ids):,} of {counted(group.faces, 'face')}"]
-        if group is not None and group.named:
-            parts += [f"{group.confirmed:,} confirmed"] + [f"{group.to_review:,} to review"] * bool(
-                group.to_review
-            )
+        self._show_counts()
+
+    def _show_counts(self) -> None:
+        group, shown, selected = self.group, len(self.grid.keys), len(self.grid.selected())
+        parts = [counted(shown, "face")]
+        if group is not None and shown != group.faces:
+            parts = [f"{shown:,} of {counted(group.faces, 'face')}"]
+        if selected > 1:
+            parts.append(f"{selected:,} selected")
+        elif group is not None and group.named:
+            parts.append(f"{group.confirmed:,} confirmed")
+            parts += [f"{group.to_review:,} to review"] * bool(group.to_review)
         self.subtitle.setText(" · ".join(parts))
-        self._show_hint()
 
     def _show_legend(self) -> None:
         tools = sum(tool.sizeHint().width() for tool in self._tools.values() if not tool.isHidden())
-        fits = self.width() > tools + self._legend.sizeHint().width() + 50
+        fits = self.width() > tools + self._legend.sizeHint().width() + 44
         badges = bool(self.group and self.group.named) or self.place.view == View.NEEDS_REVIEW
         self._legend.setVisible(badges and fits)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._show_legend()
-
-    def _show_hint(self) -> None:
-        count = len(self.grid.selected())
-        self._hint.setText(f"  {count:,} selected" if count else "")
 
     def _sort(self) -> None:
         self.desk.settings.setValue("order", self.order.currentData())

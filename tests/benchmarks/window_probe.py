@@ -1,0 +1,158 @@
+"""Drives the real window in a process of its own, imports and all, and prints what it measured as JSON.
+
+A stall is the longest wait of a 5 ms timer on the window's thread.
+"""
+
+import json
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from tisc_desktop.export.options import ExportOptions
+from tisc_desktop.jobs.options import GroupOptions
+from tisc_desktop.ui import app
+from tisc_desktop.ui.desk import Place, View
+from tisc_desktop.ui.window import Window
+
+
+class Probe:
+    def __init__(self):
+        app.favour_the_window()
+        self.window = Window()
+        self.window.resize(1366, 768)
+        self.window.show()
+        self.desk, self.session = self.window.desk, self.window.desk.session
+        self.stalls, self.cancels, self.errors = {}, {}, []
+        for source in (self.session, *self.desk.workers):
+            source.failed.connect(lambda error: self.errors.append(repr(error)))
+        self._timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._beat)
+        self._timer.start()
+        self._last, self._longest = time.perf_counter(), 0.0
+        self.pause(0.3)
+
+    def _beat(self):
+        now = time.perf_counter()
+        self._last, self._longest = now, max(self._longest, now - self._last)
+
+    @contextmanager
+    def watching(self, label):
+        self._last, self._longest = time.perf_counter(), 0.0
+        yield
+        self.settle()
+        self.stalls[label] = 1000 * self._longest
+
+    def pause(self, seconds):
+        loop = QEventLoop()
+        QTimer.singleShot(round(1000 * seconds), loop.quit)
+        loop.exec()
+
+    @property
+    def busy(self):
+        return any(worker.busy for worker in self.desk.workers)
+
+    def settle(self):
+        self.pause(0.1)
+        while self.busy or not self.session.idle:
+            self.pause(0.1)
+
+    def scroll(self, view, steps=1):
+        bar = view.verticalScrollBar()
+        for _ in range(steps):
+            bar.setValue((bar.value() + 170) % (bar.maximum() + 1))
+            self.pause(0.016)
+
+    def browse_while_busy(self, seconds=None):
+        until = time.perf_counter() + (seconds or float("inf"))
+        self.pause(0.1)
+        while (self.busy or not self.session.main.idle) and time.perf_counter() < until:
+            self.scroll(self.window.pages.faces.grid)
+            self.pause(0.1)
+
+    def cancel_after(self, label, seconds):
+        self.browse_while_busy(seconds)
+        if self.busy:
+            began = time.perf_counter()
+            self.desk.actions["cancel"].trigger()
+            while self.busy:
+                self.pause(0.005)
+            self.cancels.setdefault(label, []).append(time.perf_counter() - began)
+
+
+def large(probe, library, scratch):
+    pages = probe.window.pages
+    with probe.watching("Opening the library"):
+        probe.window.libraries.open(library)
+    largest, second = sorted(probe.session.summary.groups.values(), key=lambda group: -group.faces)[:2]
+    with probe.watching(f"Opening and scrolling a group of {largest.faces:,}"):
+        pages.go(Place(View.GROUP, (largest.id,)))
+        probe.settle()
+        probe.scroll(pages.faces.grid, 200)
+        pages.faces.grid.selectAll()
+    with probe.watching("Merging that group, confirming it, and undoing both"):
+        probe.window.review.merge([largest.id], second.id)
+        for key in ("confirm_all", "undo", "undo"):
+            probe.settle()
+            probe.desk.actions[key].trigger()
+    with probe.watching("Opening Overview, All Photos, Ungrouped, Same Person? and Export"):
+        for view in (View.OVERVIEW, View.PHOTOS, View.UNGROUPED, View.SAME):
+            pages.go(Place(view))
+            probe.settle()
+        probe.desk.actions["export"].trigger()
+        probe.pause(0.3)
+        probe.settle()
+        QApplication.activeModalWidget().reject()
+    pages.go(Place(View.GROUP, (largest.id,)))
+    for seconds in (0.5, 2, 4, 7):
+        probe.window.jobs.group(GroupOptions(strictness=0.5 + seconds / 100))
+        probe.cancel_after("regrouping the large library", seconds)
+    with probe.watching("Regrouping the large library"):
+        probe.window.jobs.group(GroupOptions(strictness=0.4))
+        probe.browse_while_busy()
+
+
+def jobs(probe, photos, scratch):
+    probe.window.libraries.open(scratch / "first.tisc", create=True, models_choice="none")
+    probe.settle()
+    with probe.watching("A first scan, alignment and grouping"):
+        probe.window.jobs.add_folders([photos])
+        probe.browse_while_busy()
+    probe.window.pages.step_group(1)
+    with probe.watching("Grouping with the number of people, and with the paper's method"):
+        for method in ("auto", "paper"):
+            probe.window.jobs.group(GroupOptions(people=20, method=method))
+            probe.browse_while_busy()
+    with probe.watching("Exporting"):
+        probe.window.jobs.export(scratch / "out", ExportOptions())
+        probe.browse_while_busy()
+    for seconds in (0.3, 1, 2):
+        probe.window.jobs.export(scratch / "out", ExportOptions(size=512))
+        probe.cancel_after("an export", seconds)
+        probe.window.jobs.group(GroupOptions(lam=0.1 + seconds / 100))
+        probe.cancel_after("alignment", seconds)
+    probe.window.libraries.open(scratch / "second.tisc", create=True, models_choice="none")
+    probe.settle()
+    for seconds in (0.3, 1, 2):
+        probe.window.jobs.add_folders([photos])
+        probe.cancel_after("a scan", seconds)
+
+
+def main():
+    scenario, source, scratch = sys.argv[1:]
+    application = QApplication([])
+    probe = Probe()
+    {"large": large, "jobs": jobs}[scenario](probe, Path(source), Path(scratch))
+    probe.settle()
+    probe.window.close()
+    application.quit()
+    if probe.errors:
+        sys.exit("\n".join(probe.errors))
+    print(json.dumps({"stalls": probe.stalls, "cancels": probe.cancels}))
+
+
+if __name__ == "__main__":
+    main()
