@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from tisc_desktop.faces.picture import box_at, quarter_turns, step_of
-from tisc_desktop.geometry import Box, GreenBox, apply, compose
+from tisc_desktop.geometry import FACE_POINTS, Box, GreenBox, apply, compose
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,18 @@ class Detection:
             landmarks = landmarks[[1, 0, 2, 4, 3]]
         box = box_at(centre[0], centre[1], width, height)
         return type(self)(box, map_green_box(self.start, matrix), self.confidence, landmarks)
+
+
+def start_from_landmarks(landmarks: np.ndarray) -> GreenBox:
+    """The least-squares fit of five landmarks to `FACE_POINTS`, as in the crops that recognisers learn from.
+
+    Fitting the other way round would shrink the box as a head turns and its eyes draw together.
+    """
+    template, found = FACE_POINTS @ (1, 1j), landmarks @ (1, 1j)
+    centred = found - found.mean()
+    turn = np.vdot(centred, centred) / np.vdot(centred, template)
+    centre = found.mean() - turn * template.mean()
+    return GreenBox(float(centre.real), float(centre.imag), float(abs(turn)), float(np.angle(turn)))
 
 
 def map_green_box(green: GreenBox, matrix: np.ndarray) -> GreenBox:

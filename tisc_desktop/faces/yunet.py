@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from tisc_desktop.errors import UserError
-from tisc_desktop.faces.detection import Detection, covered
+from tisc_desktop.faces.detection import Detection, covered, start_from_landmarks
 from tisc_desktop.faces.network import Network
 from tisc_desktop.faces.picture import Picture, box_at
 from tisc_desktop.faces.search import Detector, Plan
@@ -116,4 +116,4 @@ def _detection(row: np.ndarray) -> Detection:
     confidence, x, y, width, height = row[:5].tolist()
     landmarks = row[5:].reshape(5, 2)
     box = box_at(x + (width - 1) / 2, y + (height - 1) / 2, width, height)
-    return Detection(box, GreenBox.from_landmarks(landmarks), min(confidence, 1.0), landmarks)
+    return Detection(box, start_from_landmarks(landmarks), min(confidence, 1.0), landmarks)

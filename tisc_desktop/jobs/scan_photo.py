@@ -45,6 +45,7 @@ class Earlier:
 
 @dataclass(frozen=True)
 class PhotoScan:
+    taken_at: str | None
     faces: list[ScannedFace]
     forgotten: list[Box] = field(default_factory=list)
     same_photo: bool = True  # False if an edited file turns out to hold another picture.
@@ -92,10 +93,10 @@ def examine(
         return measure(picture, one.detection, one.origin, models)
 
     if earlier is None:
-        return PhotoScan([measured(one) for one in placed])
+        return PhotoScan(decoded.taken_at, [measured(one) for one in placed])
     moves = _moves(earlier, picture, size, detections, checkpoint)
     if earlier.edited and earlier.faces and all(move is None for move in moves):
-        return PhotoScan([measured(one) for one in placed], same_photo=False)
+        return PhotoScan(decoded.taken_at, [measured(one) for one in placed], same_photo=False)
     forgotten = _moved_forgotten(earlier, moves, size)
     placed = [one for one in placed if not any(same_face(one.detection.box, box) for box in forgotten)]
     carried = [
@@ -104,7 +105,7 @@ def examine(
         if move is not None
         and not (face.retired and any(same_face(face.box, box) for box in earlier.forgotten))
     ]
-    return PhotoScan(_joined(placed, carried, size, measured), forgotten)
+    return PhotoScan(decoded.taken_at, _joined(placed, carried, size, measured), forgotten)
 
 
 def measure(picture: Picture, face: Detection, origin: Origin, models: Models) -> ScannedFace:

@@ -173,7 +173,7 @@ class Reader:
                 photo_id = entry.earlier_photo_id
         size = header.width, header.height
         photo_id = catalog.save_photo(
-            library, photo_id, identity.content_hash, size, header.taken_at, entry.scanned_with
+            library, photo_id, identity.content_hash, size, scan.taken_at, entry.scanned_with
         )
         face_store.replace_faces(library, photo_id, scan.faces, scan.forgotten)
         catalog.set_grouping_due(library, True)

@@ -1,5 +1,6 @@
 """From a file to upright sRGB pixels. Every part of the app sees photos through this one decoder."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -36,21 +37,22 @@ class Header:
     width: int  # Upright and at full size.
     height: int
     orientation: int  # EXIF's 1 to 8, of the stored image.
-    taken_at: str | None
 
 
 @dataclass(frozen=True)
 class Decoded(Header):
     pixels: np.ndarray  # Upright sRGB, shape (rows, columns, 3), uint8, read-only.
     to_photo: np.ndarray  # 2×3, from one of `pixels` to a pixel of the full-size photo.
+    taken_at: str | None  # 'YYYY-MM-DD HH:MM:SS'.
 
 
 @dataclass(frozen=True)
 class _Source:
     header: Header
     pending_orientation: int  # What the format's own decoder leaves for us to apply.
-    shrink: Callable[[int], int]  # Offered a factor, it returns the part that it will apply while decoding.
-    load: Callable[[], Image.Image]
+    # Offered a factor to reduce by, it also returns the part of it that it could apply while decoding.
+    load: Callable[[int], tuple[Image.Image, int]]
+    taken_at: Callable[[], str | None]  # LibRaw unpacks the whole file to tell.
 
 
 def read_header(path: Path) -> Header:
@@ -63,18 +65,17 @@ def decode(path: Path, *, longest_side: int | None = None) -> Decoded:
     with _opened(Path(path)) as source:
         header = source.header
         wanted = max(1, max(header.width, header.height) // longest_side) if longest_side else 1
-        early = source.shrink(wanted)
-        late = wanted // early
-        with _BUDGET.reserve(header.width * header.height // early**2):
-            image = source.load()
+        with _BUDGET.reserve(header.width * header.height):
+            image, early = source.load(wanted)
+            late = wanted // early
             profile = image.info.get("icc_profile")
             image = colour.eight_bit(image)
             image = colour.to_srgb(image.reduce(late) if late > 1 else image, profile)
             if source.pending_orientation in _UPRIGHT:
                 image = image.transpose(_UPRIGHT[source.pending_orientation])
-            pixels = np.asarray(image)
+            pixels, taken_at = np.asarray(image), source.taken_at()
     to_photo = _to_photo(header, pixels, early * late, source.pending_orientation)
-    return Decoded(**vars(header), pixels=pixels, to_photo=to_photo)
+    return Decoded(**vars(header), pixels=pixels, to_photo=to_photo, taken_at=taken_at)
 
 
 def _to_photo(header: Header, pixels: np.ndarray, factor: int, applied_orientation: int) -> np.ndarray:
@@ -106,6 +107,7 @@ def _prepare_pillow() -> None:
 
     pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
     Image.init()
+    warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # About damaged tags.
     Image.MAX_IMAGE_PIXELS = None  # Pillow's own limit would refuse a 200-megapixel phone photo.
 
 
@@ -117,14 +119,12 @@ def _pillow_source(path: Path, file: BinaryIO) -> Iterator[_Source]:
     except UnidentifiedImageError:
         raise UnreadablePhoto(path, "The file is not a picture, or its start is damaged.") from None
 
-    def shrink(wanted: int) -> int:
+    def load(wanted: int) -> tuple[Image.Image, int]:
         factor = max(power for power in (1, 2, 4, 8) if power <= min(wanted, *image.size))
         size = (image.width // factor, image.height // factor)
-        return factor if image.format in ("JPEG", "MPO") and image.draft(None, size) else 1
-
-    def load() -> Image.Image:
+        drafted = image.format in ("JPEG", "MPO") and image.draft(None, size)
         image.load()
-        return image
+        return image, factor if drafted else 1
 
     with image:
         orientation, taken_at = _exif_facts(image)
@@ -132,7 +132,7 @@ def _pillow_source(path: Path, file: BinaryIO) -> Iterator[_Source]:
         pending = 1 if image.format in ("HEIF", "TIFF") else orientation
         width, height = image.size[::-1] if pending > 4 else image.size
         orientation = image.info.get("original_orientation") or orientation
-        yield _Source(Header(width, height, orientation, taken_at), pending, shrink, load)
+        yield _Source(Header(width, height, orientation), pending, load, lambda: taken_at)
 
 
 def _exif_facts(image: Image.Image) -> tuple[int, str | None]:
@@ -154,17 +154,15 @@ def _exif_facts(image: Image.Image) -> tuple[int, str | None]:
 def _raw_source(path: Path, file: BinaryIO) -> Iterator[_Source]:
     import rawpy
 
-    half_size = False
+    def load(wanted: int) -> tuple[Image.Image, int]:
+        pixels = raw.postprocess(use_camera_wb=True, half_size=wanted > 1, user_flip=0)
+        # Only a sensor with a colour mosaic is really developed at half size.
+        factor = round(sizes.width / pixels.shape[1])
+        return Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels), factor
 
-    def shrink(wanted: int) -> int:
-        nonlocal half_size
-        # Only a sensor with a colour mosaic can be developed at half size.
-        half_size = wanted > 1 and raw.raw_type == rawpy.RawType.Flat and raw.num_colors > 1
-        return 2 if half_size else 1
-
-    def load() -> Image.Image:
-        pixels = raw.postprocess(use_camera_wb=True, half_size=half_size, user_flip=0)
-        return Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
+    def taken_at() -> str | None:
+        moment = raw.other.timestamp
+        return moment.isoformat(" ") if moment and moment.year > 1970 else None
 
     with rawpy.RawPy() as raw:
         try:
@@ -174,4 +172,4 @@ def _raw_source(path: Path, file: BinaryIO) -> Iterator[_Source]:
         sizes = raw.sizes
         orientation = _ORIENTATION_OF_RAW_FLIP[sizes.flip & 7]
         width, height = (sizes.height, sizes.width) if orientation > 4 else (sizes.width, sizes.height)
-        yield _Source(Header(width, height, orientation, None), orientation, shrink, load)
+        yield _Source(Header(width, height, orientation), orientation, load, taken_at)

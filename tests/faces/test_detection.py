@@ -1,0 +1,143 @@
+"""Both detectors, through the function that a scan runs on each photo."""
+
+import math
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.jobs.albums import portrait, save, together
+from tests.photos.files import save_oriented
+from tests.shared import shared
+from tisc_desktop.faces import models
+from tisc_desktop.faces.patches import open_patch
+from tisc_desktop.geometry import FACE_POINTS, Box, GreenBox, apply, invert
+from tisc_desktop.jobs.scan_photo import examine
+from tisc_desktop.records import FacesMode, Origin
+
+BUILT_IN = models.load("none")
+
+
+@pytest.fixture(params=["built in", "YuNet"])
+def finder(request):
+    if request.param == "built in":
+        return BUILT_IN
+    return models.Models(models.load(shared("models")).detector, None, "")
+
+
+def placed(pixels, size, scale, degrees=0):
+    """The picture in the middle of a grey photo, enlarged and turned clockwise."""
+    middle = np.array(pixels.shape[1::-1]) / 2
+    matrix = cv2.getRotationMatrix2D(middle, -degrees, scale)
+    matrix[:, 2] += np.array(size) / 2 - middle
+    return cv2.warpAffine(pixels, matrix, size, borderValue=(110, 110, 110))
+
+
+def degrees_from(face, degrees):
+    return abs(math.remainder(math.degrees(face.start.angle) - degrees, 360))
+
+
+def test_the_close_up_in_a_12_megapixel_selfie_is_found(tmp_path, finder):
+    [face] = examine(save(tmp_path / "a.jpg", placed(portrait(1), (3000, 4000), 22)), finder).faces
+    assert face.box.centre == pytest.approx((1500, 2000), abs=250)
+    assert 1700 < face.start.size < 2800
+    assert open_patch(face.patch).pixels.shape[0] <= 192
+    assert len(face.patch.jpeg) <= 9000
+
+
+def test_the_back_row_of_a_crowd_is_found(tmp_path, finder):
+    photo = np.full((3000, 4000, 3), 110, np.uint8)
+    front, back = (1.15, 0.6) if finder is BUILT_IN else (0.55, 0.25)
+    for top, scale in ((1700, front), (1560, back)):
+        row = cv2.resize(together(0, 1, 2, 3, 4), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        photo[top : top + len(row), 1500 : 1500 + row.shape[1]] = row
+    found = examine(save(tmp_path / "a.jpg", photo), finder).faces
+    assert sorted(face.box.centre[1] < 1700 for face in found) == [False] * 5 + [True] * 5
+
+
+@pytest.mark.parametrize("degrees", [-35, 30, 90, 180, 270])
+def test_tilted_heads_and_photos_on_their_side_are_found_with_their_angle(tmp_path, finder, degrees):
+    photo = placed(together(0, 1), (400, 400), 1, degrees)
+    found = examine(save(tmp_path / "a.png", photo), finder).faces
+    assert len(found) == 2
+    for face in found:
+        assert degrees_from(face, degrees) < 20
+        across_in_patch = invert(face.patch.to_photo)[:, :2] @ face.start.matrix[:, 0]
+        assert across_in_patch[0] > abs(across_in_patch[1])
+
+
+def test_a_real_group_photo_gives_its_33_faces(finder):
+    assert (
+        32 <= len(examine(shared("data/groups/06.jpg"), finder).faces) <= (36 if finder is BUILT_IN else 33)
+    )
+
+
+def test_a_photo_without_people_gives_no_face(finder):
+    assert not examine(shared("data/formats/pillow/avif/rot0mir0.avif"), finder).faces
+
+
+def test_the_main_face_is_the_labelled_one(finder):
+    paths = sorted(shared("data/lfw").glob("*/*.jpg"))[11::120]
+    found = [face for path in paths for face in examine(path, finder, FacesMode.MAIN).faces]
+    assert len(found) == len(paths)
+    assert max(math.dist(face.box.centre, (125, 125)) for face in found) < 30
+
+
+def test_in_tight_crops_the_start_puts_eyes_and_mouth_on_the_face_points(finder):
+    paths, points = sorted(shared("data/cfp").glob("*/*.jpg"))[5::20], []
+    for path in paths:
+        marked = np.loadtxt(path.with_suffix(".txt"), delimiter=",")
+        for face in examine(path, finder, FacesMode.MAIN).faces:
+            points.append(
+                apply(invert(face.start.matrix), np.array([marked[12:18].mean(axis=0), marked[25]]))
+            )
+    assert len(points) >= len(paths) - 1
+    assert np.mean(points, axis=0) == pytest.approx(FACE_POINTS[[0, 3]], abs=0.03)
+
+
+def test_however_a_photo_is_saved_its_face_is_the_same(tmp_path, finder):
+    pixels = portrait(0)[10:, 40:]
+    clean = Image.fromarray(pixels)
+    paths = [save_oriented(tmp_path / f"{number}.jpg", pixels, number) for number in range(1, 9)]
+    deep = Image.fromarray(np.asarray(clean.convert("L")).astype(np.uint16) * 257)
+    copies = {"cmyk.jpg": "CMYK", "grey.pgm": "L", "palette.gif": "P", "alpha.webp": "RGBA"}
+    for name, image in {name: clean.convert(mode) for name, mode in copies.items()}.items():
+        image.save(tmp_path / name)
+    deep.save(tmp_path / "deep.png")
+    [expected] = examine(save(tmp_path / "clean.png", pixels), finder, FacesMode.MAIN).faces
+    for path in [*paths, *(tmp_path / name for name in [*copies, "deep.png"])]:
+        [face] = examine(path, finder, FacesMode.MAIN).faces
+        assert face.box.overlap(expected.box) > 0.85, path
+
+
+def test_small_and_blurred_faces_score_lower(tmp_path, finder):
+    def scores(pixels):
+        [face] = examine(save(tmp_path / "a.png", pixels), finder, FacesMode.MAIN).faces
+        return face.scores
+
+    good, blurred = scores(portrait(0)), scores(cv2.GaussianBlur(portrait(0), (0, 0), 3))
+    small = scores(cv2.resize(portrait(0), (64, 64), interpolation=cv2.INTER_AREA))
+    assert good.quality > 0.6
+    assert blurred.sharpness < good.sharpness / 2
+    assert max(blurred.quality, small.quality) < 0.65 * good.quality
+
+
+def test_profiles_score_lower_than_frontal_faces_and_their_start_does_not_shrink():
+    yunet = models.load(shared("models"))
+    frontal, turned = (examine(shared(f"data/groups/{name}.jpg"), yunet).faces for name in ("06", "10"))
+    assert np.median([face.scores.pose for face in frontal]) > 0.75
+    assert np.median([face.scores.pose for face in turned]) < 0.6
+    assert min(face.start.size / face.box.height for face in turned) > 0.75
+
+
+def test_a_whole_tiny_image_keeps_its_detail(tmp_path):
+    digit = np.random.default_rng(0).integers(0, 256, (28, 24), np.uint8)
+    [face] = examine(save(tmp_path / "a.png", digit), BUILT_IN, FacesMode.WHOLE).faces
+    assert (face.origin, face.box, face.start) == (
+        Origin.WHOLE,
+        Box(0, 0, 24, 28),
+        GreenBox(11.5, 13.5, 28, 0),
+    )
+    assert face.patch.to_photo.tolist() == np.eye(2, 3).tolist()
+    assert np.abs(open_patch(face.patch).pixels[..., 1].astype(int) - digit).max() <= 2

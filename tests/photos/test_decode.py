@@ -1,0 +1,190 @@
+import struct
+import threading
+import zlib
+
+import numpy as np
+import pillow_heif
+import pytest
+from PIL import Image
+
+from tests.photos.files import save_oriented, write_dng
+from tests.shared import shared
+from tisc_desktop.errors import UserError
+from tisc_desktop.geometry import apply
+from tisc_desktop.photos.decode import decode, read_header
+from tisc_desktop.photos.pixel_budget import PixelBudget
+
+pillow_heif.register_heif_opener()
+
+
+def ramps(columns=203, rows=101):
+    """Red tells a pixel's x, and green its y."""
+    y, x = np.mgrid[:rows, :columns]
+    return np.dstack([x + 20, 2 * y + 20, np.full_like(x, 90)]).astype(np.uint8)
+
+
+def difference(pixels, other):
+    assert pixels.shape == other.shape
+    return np.abs(pixels.astype(int) - other).mean()
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp", "avif", "heic"])
+def test_every_orientation_comes_out_upright(tmp_path, suffix, orientation):
+    path = save_oriented(tmp_path / f"photo.{suffix}", ramps(), orientation, **_best(suffix))
+    decoded = decode(path)
+    assert (decoded.width, decoded.height, decoded.orientation) == (203, 101, orientation)
+    assert difference(decoded.pixels, ramps()) < 2
+    assert read_header(path).width == 203
+
+
+def _best(suffix):
+    return {"tif": {}, "avif": {"quality": 95, "speed": 10}}.get(suffix, {"quality": 95})
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif"])
+def test_a_reduced_decode_knows_where_its_pixels_lie(tmp_path, suffix, orientation):
+    path = save_oriented(tmp_path / f"photo.{suffix}", ramps(), orientation, **_best(suffix))
+    decoded = decode(path, longest_side=50)
+    assert decoded.pixels.shape == (26, 51, 3)
+    assert (decoded.width, decoded.height) == (203, 101)
+    inner = decoded.pixels[3:23, 5:45].reshape(-1, 3).mean(axis=0)
+    expected = ((inner[0] - 20), (inner[1] - 20) / 2)
+    assert apply(decoded.to_photo, np.array([(24.5, 12.5)]))[0] == pytest.approx(expected, abs=0.6)
+
+
+@pytest.mark.parametrize(
+    ("name", "mode"),
+    [
+        ("a.JPG", "CMYK"),
+        ("a.tif", "CMYK"),
+        ("a.png", "RGBA"),
+        ("a.png", "P"),
+        ("a.GIF", "RGB"),
+        ("a.Bmp", "RGB"),
+        ("a.ppm", "RGB"),
+        ("a.mpo", "RGB"),
+    ],
+)
+def test_other_kinds_of_pixel_give_the_same_colours(tmp_path, name, mode):
+    Image.fromarray(ramps()).convert(mode, palette=Image.Palette.ADAPTIVE).save(tmp_path / name)
+    assert difference(decode(tmp_path / name).pixels, ramps()) < 3
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "white"),
+    [
+        ("a.pgm", "u1", 255),
+        ("a.png", "u2", 65535),
+        ("a.pgm", "u2", 65535),
+        ("a.tif", ">u2", 65535),
+        ("a.tif", "u2", 4095),
+        ("a.tif", "f4", 1),
+    ],
+)
+def test_deep_grey_keeps_its_tones(tmp_path, name, dtype, white):
+    grey = ramps()[..., 0]
+    Image.fromarray((grey * (white / 255)).astype(dtype)).save(tmp_path / name)
+    assert difference(decode(tmp_path / name).pixels, np.dstack([grey] * 3)) < 0.6
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "LA"])
+def test_what_is_transparent_is_white(tmp_path, mode):
+    Image.new(mode, (4, 4)).save(tmp_path / "a.png")
+    assert (decode(tmp_path / "a.png").pixels == 255).all()
+
+
+def test_a_colour_profile_is_applied_and_a_broken_one_is_not(tmp_path):
+    with Image.open(shared("data/formats/pillow_heif/arrow.heic")) as iphone:
+        display_p3 = iphone.info["icc_profile"]
+    # sRGB's pure red, in Display P3.
+    red = Image.new("RGB", (4, 4), (234, 51, 35))
+    red.save(tmp_path / "wide.png", icc_profile=display_p3)
+    red.save(tmp_path / "broken.png", icc_profile=display_p3[:100])
+    assert decode(tmp_path / "wide.png").pixels[0, 0] == pytest.approx((255, 0, 0), abs=6)
+    assert tuple(decode(tmp_path / "broken.png").pixels[0, 0]) == (234, 51, 35)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_raw_is_developed_upright_at_full_or_half_size(tmp_path, orientation):
+    upright = ramps(200, 100)
+    path = write_dng(tmp_path / "照片.DNG", upright, orientation)
+    full, half = decode(path), decode(path, longest_side=100)
+    assert (full.width, full.height, full.orientation) == (200, 100, orientation)
+    assert full.taken_at == "2019-07-14 09:30:00"
+    for channel in (0, 1):
+        assert np.corrcoef(full.pixels[..., channel].ravel(), upright[..., channel].ravel())[0, 1] > 0.98
+    assert difference(half.pixels, full.pixels[::2, ::2]) < 4
+    assert half.to_photo.tolist() == [[2, 0, 0.5], [0, 2, 0.5]]
+
+
+def test_every_real_file_decodes_to_the_shape_of_its_header():
+    paths = [path for path in shared("data/formats").rglob("*.*") if path.name != "200MP.heic"]
+    assert len(paths) > 40
+    for path in paths:
+        decoded = decode(path, longest_side=500)
+        rows, columns, channels = decoded.pixels.shape
+        step = decoded.to_photo[0, 0]
+        assert (columns, rows, channels) == (-(-decoded.width // step), -(-decoded.height // step), 3), path
+        assert decoded.pixels.std() > 0, path
+
+
+def test_heif_is_not_turned_twice_and_200_megapixels_are_admitted():
+    header = read_header(shared("data/formats/pillow_heif/200MP.heic"))
+    assert (header.width, header.height, header.orientation) == (12240, 16320, 6)
+
+
+@pytest.mark.parametrize(
+    ("written", "taken_at"),
+    [("2004:02:29 23:59:01", "2004-02-29 23:59:01"), ("0000:00:00 00:00:00", None), ("    :  :  ", None)],
+)
+def test_the_date_comes_from_exif(tmp_path, written, taken_at):
+    exif = Image.Exif()
+    exif.get_ifd(0x8769)[0x9003] = written
+    Image.fromarray(ramps()).save(tmp_path / "a.jpg", exif=exif)
+    assert decode(tmp_path / "a.jpg").taken_at == taken_at
+
+
+def test_content_counts_rather_than_the_suffix(tmp_path):
+    Image.fromarray(ramps()).save(tmp_path / "é.jpg", "PNG")
+    assert difference(decode(tmp_path / "é.jpg").pixels, ramps()) == 0
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp", "avif", "heic", "bmp", "gif", "ppm", "dng"])
+@pytest.mark.parametrize("share", [0, 0.01, 0.6])
+def test_a_truncated_file_is_refused_in_one_line_that_names_it(tmp_path, suffix, share):
+    path, noise = tmp_path / f"cut.{suffix}", np.random.default_rng(0).integers(0, 255, (64, 64, 3), np.uint8)
+    if suffix == "dng":
+        write_dng(path, noise)
+    else:
+        Image.fromarray(noise).save(path)
+    path.write_bytes(path.read_bytes()[: int(path.stat().st_size * share)])
+    with pytest.raises(UserError, match=rf"cut\.{suffix} .*{'damaged' if share else 'empty'}") as refusal:
+        decode(path)
+    assert "\n" not in str(refusal.value)
+
+
+def test_a_photo_past_the_limit_is_refused_from_its_header(tmp_path):
+    Image.new("L", (1, 1)).save(tmp_path / "huge.png")
+    content = bytearray((tmp_path / "huge.png").read_bytes())
+    content[16:24] = struct.pack(">II", 20_000, 13_000)
+    content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
+    (tmp_path / "huge.png").write_bytes(content)
+    with pytest.raises(UserError, match="20,000 × 13,000 pixels it is over the limit of 256 megapixels"):
+        decode(tmp_path / "huge.png")
+
+
+def test_a_decode_that_does_not_fit_the_budget_waits():
+    budget, entered = PixelBudget(100), threading.Event()
+
+    def huge():
+        with budget.reserve(500):
+            entered.set()
+
+    thread = threading.Thread(target=huge)
+    with budget.reserve(30), budget.reserve(30):
+        thread.start()
+        assert not entered.wait(0.1)
+    thread.join()
+    assert entered.is_set()
