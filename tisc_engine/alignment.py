@@ -52,11 +52,15 @@ class Alignment:
 
 
 def suitable_lam(stack: Stack) -> float:
-    """Twice the images' variance, and more for a stack so large that it would explain any misalignment."""
+    """A λ that grows with the images' variance: about 0.04 for grey faces, and 1 for digits.
+
+    A smaller λ aligns more exactly, but reaches less far. A large stack needs a larger one, or it would
+    explain any misalignment.
+    """
     rows = stack.warp(np.zeros((len(stack), 0))).rows
     rows = rows[rows.any(axis=1)]
     variance = float(rows.var(axis=0).sum()) if len(rows) else 0
-    return 2 * max(variance, 0.005) * max(1, len(rows) / 700)
+    return min(max(3 * variance**1.5, 0.035), 1.0) * max(1, len(rows) / 500)
 
 
 def hold_for_few(count: int) -> float:

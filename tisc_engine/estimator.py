@@ -24,7 +24,7 @@ class TISC(ClusterMixin, BaseEstimator):
     n_clusters : the number of clusters, or None to estimate it.
     transform : "translation", "euclidean", "similarity" or "affine"; "none" aligns nothing, which is LSR.
     frame_shape : (height, width) of the common frame. None takes the images' own, reduced if it is large.
-    lam : the λ of Eq. 6. None sets it from the images' variance: near 0.1 for faces, and 1 for digits.
+    lam : the λ of Eq. 6. None sets it from the images' variance: near 0.04 for faces, and 1 for digits.
     model : what each image moves towards. "subspaces" is TISC; "mean" is least-squares congealing.
     update : "single" moves each image as if the others stood still; "joint" is the appendix's exact step.
     blur : the σ of the smoothing before each warp, in frame pixels.
@@ -55,7 +55,7 @@ class TISC(ClusterMixin, BaseEstimator):
         lam: float | None = None,
         model: str = "subspaces",
         update: str = "single",
-        blur: float = 0.7,
+        blur: float = 0.6,
         normalise_light: bool = False,
         n_neighbors: int | None = 12,
         max_iter: int = 100,

@@ -1,6 +1,6 @@
 """Tell the built-in detector's false boxes from faces.
 
-A large residual alone won't do, since profiles and half-hidden faces have the largest of all. Losing a face is
+A large residual alone won't do, since profiles and half-hidden faces have the largest. Losing a face is
 worse than keeping a tie, so the detector's doubt and the box's colour must agree with it.
 """
 

@@ -11,8 +11,7 @@ from tisc_desktop.progress import Progress, Step, silent
 from tisc_engine import affinities, alignment, self_expression
 
 PAPER_FRAMING = Framing((48, 36), pixel=0.8 / 48, centre_y=0.08)
-FACE_BLUR = 0.5
-_WHOLE_BLUR = 0.7
+_BLUR = 0.6
 _STAGE = "Aligning by the paper’s method"
 
 
@@ -33,7 +32,7 @@ def paper_affinity(
         faces,
         [face.hand_box or face.start for face in faces],
         lambda: progress(Step(_STAGE)),
-        blur=_WHOLE_BLUR if mostly_whole else FACE_BLUR,
+        blur=_BLUR,
         normalise_light=False,
     )
     lam = float(np.clip(lam or alignment.suitable_lam(stack), *self_expression.LAM_RANGE))
