@@ -1,6 +1,8 @@
 """Read the public data sets, and take seeded draws from them."""
 
 import gzip
+import math
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -15,6 +17,16 @@ def people(folder: Path, pattern: str = "*.jpg") -> dict[str, list[Path]]:
     return {
         person.name: sorted(person.glob(pattern)) for person in sorted(folder.iterdir()) if person.is_dir()
     }
+
+
+def frontal_lights(folder: Path) -> dict[str, list[Path]]:
+    """Each person of Extended Yale B under their 20 most frontal lights, which the file names give."""
+
+    def off_axis(photo: Path) -> float:
+        return math.hypot(*map(int, re.findall(r"[AE]([+-]\d+)", photo.stem)))
+
+    everyone = people(folder, "*_P00A[+-]???E[+-]??.???")
+    return {person: sorted(sorted(photos, key=off_axis)[:20]) for person, photos in everyone.items()}
 
 
 def draw(photos_by_person: Mapping[str, list[Path]], count: int, each: int, seed: int) -> list[Path]:

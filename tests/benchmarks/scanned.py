@@ -14,11 +14,19 @@ import numpy as np
 
 import tisc_desktop
 from tests.benchmarks.harness import Run
+from tisc_desktop.jobs.models import choose
+from tisc_desktop.jobs.scan import add_folder, scan
 from tisc_desktop.library.database import Library, id_list
 from tisc_desktop.records import FacesMode
 
 # A cached scan is good only while the code that made it stays the same.
-_SCAN_SOURCES = ("photos/decode*.py", "faces/*.py", "jobs/scan*.py", "library/*.sql", "library/schema.py")
+_SCAN_SOURCES = (
+    "photos/decode.py",
+    "faces/*.py",
+    "jobs/scan*.py",
+    "library/face_store.py",
+    "library/schema*.*",
+)
 
 
 @dataclass(frozen=True)
@@ -54,9 +62,6 @@ def scanned(
 
 
 def _scan_into(store: Path, photos: dict[str, Path], models: Path | None, faces_mode: FacesMode) -> None:
-    from tisc_desktop.jobs.models import choose
-    from tisc_desktop.jobs.scan import add_folder, scan
-
     for name, photo in photos.items():
         copy = store / "photos" / name
         if not copy.exists():

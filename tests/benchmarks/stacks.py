@@ -12,7 +12,7 @@ from tests.benchmarks import datasets
 FACE_FRAME = (48, 36)
 _FACE_MARGIN = 20  # Frame pixels around the frame, for it to move into.
 _FRAME_IN_BOX, _FRAME_DROP = 0.8, 0.05  # Brows to mouth, in heights of a Viola–Jones box.
-_YALE_FRAME_HEIGHT = 154
+_YALE_FRAME_HEIGHT = 175  # The patch then covers 7% of the frame, as in the paper.
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def face_stack(photos: list[Path]) -> Stack:
 
 def disturbed_yale(folder: Path, seed: int) -> tuple[list[np.ndarray], np.ndarray]:
     """10 people under 20 lights, turned and shifted; 60 of the images get a flat patch of random grey."""
-    photos = datasets.draw(datasets.people(folder, "*.png"), 10, 20, seed)
+    photos = datasets.draw(datasets.frontal_lights(folder), 10, 20, seed)
     random = np.random.default_rng(seed)
     pitch = _YALE_FRAME_HEIGHT / FACE_FRAME[0]
     images = []

@@ -1,4 +1,5 @@
 import math
+import shutil
 
 import pytest
 from PIL import ExifTags, Image
@@ -11,6 +12,7 @@ from tisc_desktop.jobs.sample import draw_album
 from tisc_desktop.jobs.scan import add_folder
 from tisc_desktop.jobs.update import update
 from tisc_desktop.library import queries
+from tisc_desktop.library.database import Library
 
 
 @pytest.fixture(scope="module")
@@ -19,14 +21,21 @@ def album(tmp_path_factory):
     return folder, draw_album(folder)
 
 
-# A recogniser that was trained on photos finds all drawings alike, so it needs the number of people.
-@pytest.mark.parametrize(("with_models", "people"), [(False, None), (True, 6)], ids=["built in", "models"])
-def test_a_run_finds_every_face_and_gives_each_character_one_group(album, library, with_models, people):
-    folder, shots = album
-    models.choose(library, str(shared("models")) if with_models else "none")
-    add_folder(library, folder)
-    update(library, GroupOptions(people=people))
+def test_the_default_run_gives_each_character_one_group(album, grouped_sample, tmp_path):
+    with Library(shutil.copy(grouped_sample, tmp_path)) as library:
+        assert_every_face_is_found_and_placed(library, album[1])
 
+
+def test_models_find_the_faces_and_tell_six_people_apart(album, library):
+    """A recogniser that was trained on photos finds all drawings alike, so it needs the number of people."""
+    folder, shots = album
+    models.choose(library, str(shared("models")))
+    add_folder(library, folder)
+    update(library, GroupOptions(people=6))
+    assert_every_face_is_found_and_placed(library, shots)
+
+
+def assert_every_face_is_found_and_placed(library, shots):
     faces = queries.faces(library, library.column("SELECT face_id FROM members"))
     photos = queries.photos(library, [face.photo_id for face in faces])
     sitters = {shot.file_name: shot.sitters for shot in shots}
