@@ -1,33 +1,43 @@
-"""From aligned frames, as unit rows (n, m), to the graph that Normalized Cuts divides."""
+"""From aligned images to the graph that Normalized Cuts divides."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
 
 from tisc_engine import self_expression
-from tisc_engine.warping import Frame, without_light
+from tisc_engine.descriptors import Describer
+from tisc_engine.neighbours import unit
+from tisc_engine.transforms import compose, stretch_over
+from tisc_engine.warping import Stack, fitting_shape
 
 # Alignment wants a smooth reconstruction, and the final Z a sharper one.
 _FINAL_LAM_SHARE = 0.4
-_DETAIL_LAM = 5.0
+_EDGE_LAM = 3.0
+_BATCH = 64
 
 
 def of_pixels(rows: np.ndarray, lam: float) -> np.ndarray:
-    """The paper's: dense magnitudes of Z, after an alignment with this λ."""
+    """The paper's: dense magnitudes of Z on the unit rows of an alignment with this λ."""
     return self_expression.affinity(rows, lam * _FINAL_LAM_SHARE)
 
 
-def of_details(rows: np.ndarray, frame: Frame, keep: int) -> sparse.csr_array:
-    """The largest positive coefficients of the frames, less their lighting and what they all share."""
-    details = np.zeros_like(rows)
-    visible = np.flatnonzero(rows.any(axis=1))
-    for index in visible:
-        image = rows[index].reshape(frame.shape)
-        details[index] = without_light(image / np.abs(image).max(), np.full(2, frame.radius)).ravel()
-    if len(visible) > 2:
-        shown = _unit(details[visible])
-        details[visible] = _unit(shown - shown.mean(axis=0))
-    return self_expression.sparse_affinity(details, _DETAIL_LAM, keep)
-
-
-def _unit(rows: np.ndarray) -> np.ndarray:
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-2)
+def of_edges(
+    images: Sequence[np.ndarray], transforms: np.ndarray, frame_shape: tuple[int, int], keep: int
+) -> sparse.csr_array:
+    """The largest positive coefficients of Z on the gradient descriptors of the aligned images."""
+    # Twice the frame's sides, in the descriptor's multiples of 8 pixels.
+    height, width = (8 * max(round(side / 4), 1) for side in fitting_shape(np.array([frame_shape])))
+    describe = Describer((height, width), face=False)
+    finer = compose(transforms, stretch_over((height, width), frame_shape))
+    parts = [describe([])]
+    for first in range(0, len(images), _BATCH):
+        part = slice(first, first + _BATCH)
+        stack = Stack(images[part], finer[part], (height, width), blur=0.5)
+        warped = stack.warp(np.zeros((len(stack), 0)))
+        parts.append(describe(255 * warped.bordered[:, 1:-1, 1:-1]))
+    edges = np.concatenate(parts)
+    visible = edges.any(axis=1)
+    if visible.sum() > 2:
+        edges[visible] -= edges[visible].mean(axis=0, dtype=np.float64)
+    return self_expression.sparse_affinity(unit(edges), _EDGE_LAM, keep)

@@ -29,7 +29,7 @@ class TISC(ClusterMixin, BaseEstimator):
     update : "single" moves each image as if the others stood still; "joint" is the appendix's exact step.
     blur : the σ of the smoothing before each warp, in frame pixels.
     normalise_light : remove local brightness and contrast first. Better for faces that start nearly aligned.
-    n_neighbors : the edges of each image in a sparse affinity of details. None gives the paper's dense |Z|.
+    n_neighbors : each image's links in a sparse affinity of edge directions. None gives the paper's |Z|.
     max_iter, tol : stop after so many iterations, or when no image moves by `tol` frame pixels.
     random_state : the seed of Normalized Cuts.
 
@@ -107,13 +107,16 @@ class TISC(ClusterMixin, BaseEstimator):
             tol=self.tol,
             callback=callback,
         )
+        transforms = stack.transforms(aligned.offsets)
         if self.n_neighbors is None:
             self.affinity_matrix_ = affinities.of_pixels(aligned.rows, lam)
         else:
-            self.affinity_matrix_ = affinities.of_details(aligned.rows, stack.frame, self.n_neighbors)
+            self.affinity_matrix_ = affinities.of_edges(
+                arrays, transforms, stack.frame.shape, self.n_neighbors
+            )
         self.labels_ = normalized_cuts(self.affinity_matrix_, self.n_clusters if arrays else None, seed)
         self.n_clusters_ = len(np.unique(self.labels_))
-        self.transforms_ = stack.transforms(aligned.offsets)
+        self.transforms_ = transforms
         self.errors_, self.diverged_ = aligned.errors, aligned.diverged
         self.n_iter_, self.objectives_ = len(aligned.objectives), np.array(aligned.objectives)
         self.stop_reason_ = str(aligned.stop)

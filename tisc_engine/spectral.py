@@ -43,7 +43,7 @@ def normalized_cuts(
         sizes = range(1, wanted + 1)
         modularities = [_modularity(graph, _cut(vectors[:, :k], degrees, 1, random, callback)) for k in sizes]
         n_clusters = sizes[np.argmax(modularities)]
-    restarts = int(np.clip(2e7 // (count * n_clusters**2), 1, 20))
+    restarts = int(np.clip(2e7 // (count * n_clusters**2), 1, 10))
     return _cut(vectors[:, :n_clusters], degrees, restarts, random, callback)
 
 

@@ -128,7 +128,7 @@ class Stack:
             reduced, reduction = _reduced(image, steps, middle, steps * (_REACH * self.frame.radius))
             steps = steps * reduction.diagonal()
             if normalise_light:
-                reduced = without_light(reduced, steps * self.frame.radius)
+                reduced = _without_light(reduced, steps * self.frame.radius)
             self._images.append(_blurred(reduced, steps * blur))
             reductions.append(reduction)
         self._centred = compose(np.reshape(reductions, (-1, 2, 3)), self._starts)
@@ -160,7 +160,7 @@ class Stack:
         return Warped(self.frame, bordered, rows, gains)
 
 
-def without_light(image: np.ndarray, frame_radii: np.ndarray) -> np.ndarray:
+def _without_light(image: np.ndarray, frame_radii: np.ndarray) -> np.ndarray:
     """An image within ±1, less its local mean and over its local contrast. The radii are in its pixels."""
     sigmas = frame_radii * _CONTRAST_RADIUS
     detail = image - _blurred(image, sigmas)

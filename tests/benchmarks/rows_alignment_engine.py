@@ -111,8 +111,10 @@ def _copy_faces(library: Library, count: int, seed: int) -> None:
         library.execute_many(
             """INSERT INTO faces (id, photo_id, origin, x, y, width, height, confidence, quality,
                                   start_x, start_y, start_size, start_angle)
-               SELECT ?1, photo_id, origin, x, y, width, height, confidence, quality, start_x + ?3 * start_size,
-                      start_y + ?4 * start_size, start_size * (1 + ?5), start_angle + ?6 FROM faces WHERE id = ?2""",
+               SELECT ?1, photo_id, origin, x, y, width, height, confidence, quality,
+                      start_x + ?3 * start_size, start_y + ?4 * start_size,
+                      start_size * (1 + ?5), start_angle + ?6
+               FROM faces WHERE id = ?2""",
             copies,
         )
         library.execute_many(
@@ -156,7 +158,8 @@ def _trial(stack: stacks.Stack) -> dict[str, tuple[float, int, float]]:
         started = time.process_time()
         result = alignment.align(prepared, **common, **settings)
         seconds = time.process_time() - started
-        affinity = affinities.of_details(result.rows, prepared.frame, TISC().n_neighbors)
+        transforms = prepared.transforms(result.offsets)
+        affinity = affinities.of_edges(stack.images, transforms, stack.frame_shape, TISC().n_neighbors)
         outcomes[name] = (
             accuracy(stack.labels, normalized_cuts(affinity, stack.classes)),
             len(result.objectives),

@@ -10,7 +10,7 @@ from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, Step, silent
 from tisc_engine import affinities, alignment, self_expression
 
-PAPER_FRAMING = Framing((48, 36), pixel=0.8 / 48, centre_y=0.08)
+_FACE_FRAMING = Framing((48, 36), pixel=0.8 / 48, centre_y=0.08)
 _BLUR = 0.6
 _STAGE = "Aligning by the paper’s method"
 
@@ -27,7 +27,7 @@ def paper_affinity(
     faces = alignments.load(library, face_ids)
     shapes = alignments.whole_shapes(library, face_ids)
     mostly_whole = 2 * len(shapes) > len(faces)
-    framing = Framing.of_whole(shapes) if mostly_whole else PAPER_FRAMING
+    framing = Framing.of_whole(shapes) if mostly_whole else _FACE_FRAMING
     stack = framing.stack(
         faces,
         [face.hand_box or face.start for face in faces],
