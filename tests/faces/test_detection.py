@@ -73,6 +73,12 @@ def test_a_real_group_photo_gives_its_33_faces(finder):
     )
 
 
+def test_a_crowd_that_lies_on_its_side_is_found(tmp_path, finder):
+    with Image.open(shared("data/groups/08.jpg")) as crowd:
+        path = save(tmp_path / "scan.jpg", np.rot90(np.asarray(crowd)))
+    assert sum(degrees_from(face, -90) < 30 for face in examine(path, finder).faces) >= 33
+
+
 def test_a_photo_without_people_gives_no_face(finder):
     assert not examine(shared("data/formats/pillow/avif/rot0mir0.avif"), finder).faces
 

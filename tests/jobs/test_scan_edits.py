@@ -10,10 +10,11 @@ from tests.jobs.albums import faces, names, portrait, save, scanned, together
 from tests.shared import shared
 from tisc_desktop.errors import UserError
 from tisc_desktop.geometry import Box
-from tisc_desktop.jobs import models
+from tisc_desktop.jobs import models, scan_reader
 from tisc_desktop.jobs.draw_face import draw_face
 from tisc_desktop.jobs.scan import add_folder, scan
 from tisc_desktop.library import decisions, erase, history
+from tisc_desktop.library.database import Library
 from tisc_desktop.records import FacesMode, Origin
 
 NAMED = {1: "Anna", 2: "Ben", 3: "Cleo"}
@@ -151,16 +152,31 @@ def test_a_drawn_face_has_a_patch_and_a_vector_and_can_be_undone(library, photo)
     assert len(faces(library)) == 3
 
 
+def test_a_face_drawn_while_its_photo_is_being_scanned_stays(library, photo, monkeypatch):
+    def examine(*arguments, real=scan_reader.examine):
+        with Library(library.path) as window:
+            draw_face(window, 1, TIE)
+        return real(*arguments)
+
+    monkeypatch.setattr(scan_reader, "examine", examine)
+    models.choose(library, "none")
+    scan(library)
+    assert [face.id for face in faces(library)] == [1, 2, 3, 4]
+
+
 def test_a_drawn_box_starts_from_the_detector_where_that_sees_a_face(library, photo):
     detected = faces(library)[0]
     draw_face(library, 1, Box(5, 20, 140, 170))
     assert faces(library)[-1].start[:3] == pytest.approx(detected.start[:3], abs=6)
 
 
-def test_drawing_is_refused_outside_the_photo_or_on_a_changed_file(library, photo):
+def test_drawing_is_refused_outside_the_photo_or_on_a_changed_or_offline_file(library, photo):
     with pytest.raises(UserError, match="at least 8×8"):
         draw_face(library, 1, Box(500, 0, 50, 50))
     save(photo, portrait(4))
     with pytest.raises(UserError, match="has changed"):
+        draw_face(library, 1, TIE)
+    photo.unlink()
+    with pytest.raises(UserError, match="is offline"):
         draw_face(library, 1, TIE)
     assert len(faces(library)) == 3

@@ -185,6 +185,17 @@ def test_a_passing_fault_is_tried_again(library, album, monkeypatch):
     assert (scan(library).problems, len(faces(library))) == ([], 4)
 
 
+def test_an_unexpected_fault_in_one_photo_does_not_stop_the_scan(library, album, monkeypatch):
+    def examine(path, *arguments, real=scan_reader.examine):
+        return 1 / 0 if path.name == "d.jpg" else real(path, *arguments)
+
+    save(album / "d.jpg", together(3))
+    save(album / "e.jpg", together(4))
+    monkeypatch.setattr(scan_reader, "examine", examine)
+    [(path, cause)] = scan(library).problems
+    assert (path.name, "ZeroDivisionError" in cause, len(faces(library))) == ("d.jpg", True, 4)
+
+
 def test_photos_in_a_folder_that_cannot_be_opened_are_not_taken_for_deleted(library, album, monkeypatch):
     def scandir(path, real=os.scandir):
         if str(path).endswith("trip"):

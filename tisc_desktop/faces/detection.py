@@ -54,11 +54,10 @@ def _mirrors(matrix: np.ndarray) -> bool:
 
 def covered(box: Box, other: Box) -> float:
     """The share of the smaller box that lies in the larger."""
-    width = min(box.x + box.width, other.x + other.width) - max(box.x, other.x)
-    height = min(box.y + box.height, other.y + other.height) - max(box.y, other.y)
-    if width <= 0 or height <= 0:
-        return 0.0
-    return width * height / min(box.width * box.height, other.width * other.height)
+    if box.x >= other.x + other.width or other.x >= box.x + box.width:
+        return 0.0  # Nearly every pair in a crowd leaves here.
+    overlap, areas = box.overlap(other), (box.width * box.height, other.width * other.height)
+    return overlap * sum(areas) / (1 + overlap) / min(areas)
 
 
 def distinct(detections: Sequence[Detection]) -> list[Detection]:

@@ -7,9 +7,7 @@ from tisc_desktop.faces.picture import Picture, box_at, quarter_turns
 from tisc_desktop.geometry import GreenBox
 from tisc_desktop.records import Patch
 
-PATCH_SIDE = 192
-PATCH_FACE_PIXELS = PATCH_SIDE / 2
-
+_SIDE = 192
 _MOST_BYTES = 9000
 _JPEG_QUALITIES = (85, 75, 60, 40)
 _TINY_PIXELS = 64 * 64
@@ -18,7 +16,8 @@ _TINY_PIXELS = 64 * 64
 def cut_patch(picture: Picture, start: GreenBox) -> Patch:
     """Twice the green box, less what lies outside the photo, turned by quarter turns to stand upright."""
     region = box_at(start.centre_x, start.centre_y, 2 * start.size, 2 * start.size)
-    cut = picture.cut(region, start.size / PATCH_FACE_PIXELS).turned(quarter_turns(start.angle))
+    longest = min(region.width, max(picture.bounds[2:]))
+    cut = picture.cut(region, longest / _SIDE).turned(quarter_turns(start.angle))
     pixels = cv2.cvtColor(cut.pixels, cv2.COLOR_RGB2BGR)
     # A tiny image has no detail to spare, and costs little at the best quality.
     tiny = pixels.shape[0] * pixels.shape[1] <= _TINY_PIXELS

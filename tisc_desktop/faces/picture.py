@@ -1,6 +1,7 @@
 """Pixels that know where they lie in their photo, and anti-aliased cuts from them."""
 
 import math
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -25,10 +26,13 @@ class Picture:
         self.pixels = pixels
         self.to_photo = to_photo
         self.step = step_of(to_photo)
-        self._from_photo = invert(to_photo)
         self._half: Picture | None = None
 
-    @property
+    @cached_property
+    def _from_photo(self) -> np.ndarray:
+        return invert(self.to_photo)
+
+    @cached_property
     def bounds(self) -> Box:
         rows, columns = self.pixels.shape[:2]
         return bounding_box(apply(self.to_photo, Box(0, 0, columns, rows).corners))

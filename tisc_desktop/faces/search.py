@@ -61,7 +61,8 @@ class Search:
         self._sure: list[Detection] = []
         self._turns = 0
 
-    def whole_photo(self, *, main_only: bool = False) -> list[Detection]:
+    def whole_photo(self, *, main_only: bool = False, likely_upright: bool = False) -> list[Detection]:
+        """With `likely_upright`, a photo that seems to have no face gets only a coarse look on its side."""
         self._sweep_close_up(0)
         if main_only and any(self._is_portrait(face) for face in self._sure):
             return self._faces()
@@ -70,6 +71,10 @@ class Search:
             if not self._sure:
                 self._sweep_close_up(turns)
                 self._sweep(self._plan.slanted_side if turns == 2 else self._plan.sideways_side, turns * 90)
+        for turns in () if likely_upright else (1, 3):
+            if not self._sure:
+                view = self._picture.cut(self._bounds, self._step).turned(turns)
+                self._inspect(view, largest=2 * self._plan.smallest_face)
         if turns := self._commonest_turns():
             self._turns = turns
             self._sweep_close_up(turns)

@@ -27,6 +27,8 @@ def draw_face(library: Library, photo_id: int, box: Box) -> int:
             f"A face's box must cover at least {_SMALLEST_SIDE}×{_SMALLEST_SIDE} pixels of the photo."
         )
     box = Box(*map(float, (left, top, width, height)))
+    if not photo.path.exists():
+        raise UserError(f"{photo.path} is offline. A face can be drawn only while its photo is there.")
     if content_hash(photo.path) != photo.content_hash:
         raise UserError(f"{photo.path} has changed since it was scanned. Rescan, then draw the face again.")
     longest_side = max(round(max(photo.width, photo.height) * _AMPLE_FACE_PIXELS / min(width, height)), 1)

@@ -17,7 +17,7 @@ from tisc_desktop.faces.relocation import relocate, whole_photo_moves
 from tisc_desktop.faces.search import Search
 from tisc_desktop.geometry import Box, GreenBox
 from tisc_desktop.library.face_store import ScannedFace, StoredFace
-from tisc_desktop.photos.decode import Header, decode, read_header
+from tisc_desktop.photos.decode import Decoded, Header, decode, read_header
 from tisc_desktop.photos.fingerprint import content_hash
 from tisc_desktop.photos.tags import read_tags
 from tisc_desktop.records import FacesMode, FaceTag, Origin, Patch
@@ -79,7 +79,7 @@ def examine(
         detections = [Detection(box, GreenBox.around(box))]
         placed = [_Placed(detections[0], Origin.WHOLE)]
     else:
-        detections, picture = _detect(path, picture, size, models, mode, checkpoint)
+        detections, picture = _detect(path, decoded, picture, models, mode, checkpoint)
         placed = _with_tags(detections, tags, picture, models)
         if (
             mode == FacesMode.MAIN
@@ -135,18 +135,20 @@ def given_face(picture: Picture, box: Box, models: Models) -> Detection:
 
 def _detect(
     path: Path,
+    decoded: Decoded,
     picture: Picture,
-    size: tuple[int, int],
     models: Models,
     mode: FacesMode,
     checkpoint: Callable[[], None],
 ) -> tuple[list[Detection], Picture]:
     search = Search(models.detector, picture, checkpoint)
-    detections = search.whole_photo(main_only=mode == FacesMode.MAIN)
+    # A camera that notes the time also notes which way is up. A scanner doesn't know.
+    from_camera = decoded.taken_at is not None or decoded.orientation != 1
+    detections = search.whole_photo(main_only=mode == FacesMode.MAIN, likely_upright=from_camera)
     small = any(one.start.size < _ENOUGH_FACE_PIXELS * picture.step for one in detections)
-    if small and max(size) // _SHARP_SIDE < picture.step > 1:
-        decoded = decode(path, longest_side=_SHARP_SIDE)
-        picture = Picture(decoded.pixels, decoded.to_photo)
+    if small and max(decoded.width, decoded.height) // _SHARP_SIDE < picture.step > 1:
+        sharper = decode(path, longest_side=_SHARP_SIDE)
+        picture = Picture(sharper.pixels, sharper.to_photo)
     if mode == FacesMode.ALL and (crowd := search.crowd()):
         detections = search.closer(crowd, picture)
     return detections, picture

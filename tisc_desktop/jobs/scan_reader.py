@@ -1,10 +1,12 @@
 """Read the files of a plan, and save what they hold in short transactions."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from tisc_desktop.errors import Cancelled
 from tisc_desktop.faces.detection import Detection, main_face
@@ -26,6 +28,8 @@ from tisc_desktop.records import FacesMode
 _SAVE_EVERY_SECONDS = 0.5
 _SAVE_EVERY_FILES = 200
 _REPORT_EVERY_SECONDS = 0.05
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -69,10 +73,10 @@ class Reader:
         identified = self._pool.in_order((entry, partial(identify, entry.path)) for entry in entries)
         try:
             for item, future in self._pool.in_order(self._examinations(identified)):
-                try:
-                    item.scan = future.result()
-                except UnreadablePhoto as failure:
+                if failure := _failure(item.entry, future):
                     item.failure = failure
+                else:
+                    item.scan = future.result()
                 self._unsaved.append(item)
                 overdue = time.monotonic() - self._saved_at > _SAVE_EVERY_SECONDS
                 if overdue or len(self._unsaved) >= _SAVE_EVERY_FILES:
@@ -87,12 +91,10 @@ class Reader:
         self, identified: Iterator[tuple[Entry, Future[Identity]]]
     ) -> Iterator[tuple[_Item, Callable[[], PhotoScan | None]]]:
         for entry, future in identified:
-            try:
-                identity = future.result()
-            except UnreadablePhoto as failure:
+            if failure := _failure(entry, future):
                 yield _Item(entry, failure=failure), _nothing
-                continue
-            yield _Item(entry, identity), self._examination(entry, identity)
+            else:
+                yield _Item(entry, future.result()), self._examination(entry, future.result())
 
     def _examination(self, entry: Entry, identity: Identity) -> Callable[[], PhotoScan | None]:
         photo = catalog.photo_with_hash(self._library, identity.content_hash)
@@ -175,7 +177,7 @@ class Reader:
         photo_id = catalog.save_photo(
             library, photo_id, identity.content_hash, size, scan.taken_at, entry.scanned_with
         )
-        face_store.replace_faces(library, photo_id, scan.faces, scan.forgotten)
+        face_store.replace_faces(library, photo_id, scan.faces, scan.forgotten, edited=photo is None)
         catalog.set_grouping_due(library, True)
         self.examined += 1
         return photo_id
@@ -221,6 +223,16 @@ class Reader:
         if time.monotonic() - self._reported_at > _REPORT_EVERY_SECONDS:
             self._reported_at = time.monotonic()
             self._progress(Step("Finding faces", self._done + len(self._unsaved), self._total))
+
+
+def _failure(entry: Entry, future: Future[Any]) -> UnreadablePhoto | None:
+    """One odd photo never stops a scan, even if the fault is ours."""
+    error = future.exception()
+    if error is None or isinstance(error, UnreadablePhoto):
+        return error
+    _log.info("Scanning %s failed", entry.path, exc_info=error)
+    cause = f"Finding its faces failed unexpectedly ({type(error).__name__})."
+    return UnreadablePhoto(entry.path, cause, lasting=False)
 
 
 def _nothing() -> None:

@@ -81,7 +81,7 @@ def forgotten_boxes(library: Library, photo_id: int) -> list[Box]:
 
 
 def replace_faces(
-    library: Library, photo_id: int, faces: Sequence[ScannedFace], forgotten: Sequence[Box]
+    library: Library, photo_id: int, faces: Sequence[ScannedFace], forgotten: Sequence[Box], *, edited: bool
 ) -> None:
     """Stored faces that aren't among these are retired, never deleted: the edit may be taken back."""
     kept = []
@@ -90,10 +90,11 @@ def replace_faces(
             kept.append(add_face(library, photo_id, face))
         elif face.found or library.value(f"SELECT {_DECIDED} FROM faces WHERE id = ?", (face.earlier[0],)):
             kept.append(_carry_over(library, photo_id, face, *face.earlier))
+    # Only an edit can take a drawn face away. One that is missing here otherwise was drawn during the scan.
     library.execute(
-        """UPDATE faces SET retired = 1, present = 0
-           WHERE photo_id = ? AND NOT retired AND id NOT IN (SELECT value FROM json_each(?))""",
-        (photo_id, id_list(kept)),
+        """UPDATE faces SET retired = 1, present = 0 WHERE photo_id = ? AND NOT retired
+           AND id NOT IN (SELECT value FROM json_each(?)) AND (origin != 'drawn' OR ?)""",
+        (photo_id, id_list(kept), edited),
     )
     library.execute("DELETE FROM forgotten WHERE photo_id = ?", (photo_id,))
     library.execute_many(
