@@ -15,6 +15,7 @@ from tisc_engine.metrics import best_match_accuracy
 from tisc_engine.spectral import normalized_cuts
 
 _SSC_ITERATIONS = 100
+_RASL_SMALL = 175
 
 
 def accuracy(truth: np.ndarray, found: np.ndarray) -> float:
@@ -75,8 +76,10 @@ CLUSTERERS: dict[str, tuple[Callable[..., np.ndarray], tuple[float, ...]]] = {
 
 
 def rasl_draws(stacks: Sequence[Stack]) -> Sequence[Stack]:
-    """RASL takes minutes for each draw, so it gets only the first, or none without its package."""
-    return stacks[:1] if importlib.util.find_spec("rasl") else []
+    """RASL is slow, so it gets every draw only of the smallest size, and none without its package."""
+    if importlib.util.find_spec("rasl") is None:
+        return []
+    return stacks if len(stacks[0].images) <= _RASL_SMALL else stacks[:1]
 
 
 def alignments(run: Run, stacks: Sequence[Stack]) -> Iterator[tuple[str, list[np.ndarray]]]:

@@ -16,7 +16,7 @@ _PITCH = (49.7 - 8.2) / 50  # Image pixels for a frame pixel.
 _SIDE = 56  # The paper's 80×60 frame doesn't fit into these 59×59 images.
 _MIDDLE = (_SIDE - 1) / 2
 _START = np.array([[_PITCH, 0, 29 - _PITCH * _MIDDLE], [0, _PITCH, 29 - _PITCH * _MIDDLE]])
-_SHIFTS, _TURNS = (0, 10, 15, 20, 25, 30), (0, 30, 60, 80, 100, 120)
+_SHIFTS, _TURNS = (0, 10, 15, 20, 25), (0, 60, 80, 100)
 _TRIALS_A_SEED = 2
 
 

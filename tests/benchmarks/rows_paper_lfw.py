@@ -12,10 +12,10 @@ from threadpoolctl import threadpool_limits
 
 from tests.benchmarks import baselines, datasets, figures
 from tests.benchmarks.app_runs import photo_accuracy
-from tests.benchmarks.baselines import Comparison, accuracy, compare, fit_engine, unit_rows
+from tests.benchmarks.baselines import Comparison, accuracy, compare, fit_engine, rasl_draws, unit_rows
 from tests.benchmarks.harness import Run, at_least, at_most, mean_and_spread, row
-from tests.benchmarks.rasl_baseline import cached_rasl
-from tests.benchmarks.stacks import face_stack
+from tests.benchmarks.rasl_baseline import RaslRun, cached_rasl
+from tests.benchmarks.stacks import Stack, face_stack
 
 _SIZES = (5, 10, 15, 20)
 _QUICK_SIZE = 10
@@ -139,20 +139,24 @@ def against_rasl(run: Run) -> None:
     run.require("rasl")
     lines = []
     for people in (5, 20):
-        stack = face_stack(_draws(run, people)[0])
-        rasl = cached_rasl(stack, run.cache)
-        with threadpool_limits(1):
-            started = time.process_time()
-            engine = fit_engine(stack)
-            between = time.process_time()
-            baselines.lsr(unit_rows(stack, rasl.transforms), people, 0.1)
-            ours, theirs = between - started, rasl.seconds + time.process_time() - between
-        (their_score,) = baselines.best_scores("LSR", [stack], [rasl.transforms])
-        our_score, faces = accuracy(stack.labels, engine.labels_), len(stack.labels)
+        stacks = rasl_draws([face_stack(photos) for photos in _draws(run, people)])
+        rasls = [cached_rasl(stack, run.cache) for stack in stacks]
+        our_scores, ours, theirs = np.transpose(list(map(_race, stacks, rasls)))
+        their_scores = baselines.best_scores("LSR", stacks, [rasl.transforms for rasl in rasls])
+        faces, leads = len(stacks[0].labels), our_scores - their_scores
         run.report(f"{faces} faces: faster by", theirs / ours, unit="×", digits=0, target=at_least(100))
-        run.report(
-            f"{faces} faces: more accurate by", our_score - their_score, unit=" points", target=at_least(0.1)
-        )
-        lines.append((faces, f"{ours:.2f} s, {our_score:.1f}%", f"{theirs:.0f} s, {their_score:.1f}%"))
-    run.table(("faces", "engine", "RASL + LSR"), lines)
+        run.report(f"{faces} faces: more accurate by", leads, unit=" points", target=at_least(0.1))
+        lines.append((faces, mean_and_spread(ours, 2), mean_and_spread(theirs, 0)))
+    run.table(("faces", "engine, s", "RASL + LSR, s"), lines)
     run.note("RASL is timed when it fills the cache. Give an empty `--cache` to time both in one run.")
+
+
+def _race(stack: Stack, rasl: RaslRun) -> tuple[float, float, float]:
+    """The engine's accuracy and seconds, and the seconds of RASL with one LSR."""
+    with threadpool_limits(1):
+        started = time.process_time()
+        engine = fit_engine(stack)
+        between = time.process_time()
+        baselines.lsr(unit_rows(stack, rasl.transforms), stack.classes, 0.1)
+        lsr_seconds = time.process_time() - between
+    return accuracy(stack.labels, engine.labels_), between - started, rasl.seconds + lsr_seconds
