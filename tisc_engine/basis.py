@@ -4,16 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tisc_engine.merging import Centroids
 from tisc_engine.neighbours import Callback, unit, unwatched
 
 DIMENSIONS = 500
+# Axes with more energy than this, which hold mostly pose and light, are levelled down to it.
+_RIDGE = 0.6
+_SPREAD_SAMPLE = 1000
+# The spread of a handful of items, and how many measured pairs that guess is worth.
+_USUAL_SPREAD, _USUAL_PAIRS = 0.07, 30
 
 
 @dataclass(frozen=True)
 class Basis:
     mean: np.ndarray  # (m,)
     axes: np.ndarray  # (m, d)
-    chance: float  # The cosine that one pair of strangers in 1,000 exceeds.
+    spread: float  # The standard deviation of the cosine between the short vectors of unrelated items.
+    cohesion: float  # The mean cosine between two descriptors.
 
     def project(self, descriptors: np.ndarray) -> np.ndarray:
         """Short unit vectors. A blank descriptor gives zeros."""
@@ -21,17 +28,29 @@ class Basis:
 
 
 def fit_basis(descriptors: np.ndarray, seed: int = 0, callback: Callback = unwatched) -> Basis:
-    rows = descriptors[descriptors.any(axis=1)]
-    if len(rows) < 3:
-        return Basis(
-            np.zeros(descriptors.shape[1], np.float32), np.zeros((descriptors.shape[1], 1), np.float32), 1
-        )
+    """The basis of unit descriptors, shape (n, m), in random order. Fewer than three make every vector zero."""
+    rows, width = descriptors[descriptors.any(axis=1)], descriptors.shape[1]
+    count = len(rows)
+    if count < 3 or np.ptp(rows, axis=0).max() < 1e-4:
+        return Basis(np.zeros(width, np.float32), np.zeros((width, 1), np.float32), _USUAL_SPREAD, 0.0)
     mean = rows.mean(axis=0)
-    axes, energies = _principal_axes(rows - mean, seed, callback)
-    axes = axes / np.sqrt(energies + 3)
-    vectors = unit((rows[:400] - mean) @ axes)
-    low, middle = np.quantile((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)], [0.16, 0.5])
-    return Basis(mean, axes, float(2.7 * (middle - low)))
+    rows -= mean
+    axes, energies = _principal_axes(rows, seed, callback)
+    axes /= np.sqrt(energies + _RIDGE)
+    vectors = unit(rows[:_SPREAD_SAMPLE] @ axes)
+    cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
+    # Below the median nearly all pairs are unrelated, whatever the mix of people.
+    low, middle = np.quantile(cosines, [0.16, 0.5])
+    spread = np.average([middle - low, _USUAL_SPREAD], weights=[len(cosines), _USUAL_PAIRS])
+    return Basis(mean, axes, float(spread), float((count * mean @ mean - 1) / (count - 1)))
+
+
+def discriminant(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Unit vectors in which the ways that items differ within their clusters count for less."""
+    centroids = Centroids.of(vectors, labels, labels.max() + 1)
+    within = vectors - (centroids.sums[labels] / centroids.sizes[labels, None]).astype(np.float32)
+    energies, turns = np.linalg.eigh(within.T @ within)
+    return unit(vectors @ (turns / np.sqrt(np.maximum(energies, 0) + energies.mean() / 2 + 1e-6)))
 
 
 def _principal_axes(rows: np.ndarray, seed: int, callback: Callback) -> tuple[np.ndarray, np.ndarray]:

@@ -1,25 +1,55 @@
 """Normalized Cuts into a given number of clusters, under constraints."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import sparse
 
+from tisc_engine import self_expression
+from tisc_engine.basis import discriminant
 from tisc_engine.constraints import Barriers, Constraints
 from tisc_engine.neighbours import Graph, members_of
 from tisc_engine.spectral import Affinity, normalized_cuts
 
 _ALTERNATIVES = 5
+_LAM, _KEPT = 5.0, 12
+_RELABELLINGS = 6
+
+
+def expression_affinity(
+    vectors: np.ndarray, count: int, seed: int = 0, callback: Callable[[], None] = lambda: None
+) -> sparse.csr_array:
+    """Self-expression, taken twice: a first cut into `count` shows which differences don't matter."""
+    labels = normalized_cuts(self_expression.sparse_affinity(vectors, _LAM, _KEPT), count, seed, callback)
+    # Each item takes the label that the others, by their share in rebuilding it, vote for.
+    solved = vectors @ self_expression.ridge_inverse(vectors.T, _LAM).astype(np.float32)
+    for _ in range(_RELABELLINGS):
+        callback()
+        votes = _membership(labels, count).toarray()
+        votes -= votes.mean(axis=0)
+        labels = (solved @ (vectors.T @ votes) - np.vecdot(solved, vectors)[:, None] * votes).argmax(axis=1)
+    sharper = discriminant(vectors, labels)
+    callback()
+    return self_expression.sparse_affinity(sharper, 2 * _LAM, _KEPT)
 
 
 def graph_affinity(graph: Graph, least: float) -> sparse.csr_array:
+    """An affinity that grows with each edge's cosine beyond `least`, and is faint below it."""
     count, k = graph.indices.shape
-    weights = np.maximum(graph.cosines - least, 0) ** 2 * (graph.indices >= 0)
+    weights = np.maximum(graph.cosines - least, 0.01) ** 2 * ((graph.indices >= 0) & (graph.steps > 0))
     found = sparse.csr_array(
         (weights.ravel(), graph.indices.clip(0).ravel(), np.arange(count + 1) * k), shape=(count, count)
     )
     return (found + found.T) / 2
 
 
-def cut(affinity: Affinity, count: int | None, constraints: Constraints, seed: int = 0) -> np.ndarray:
+def cut(
+    affinity: Affinity,
+    count: int | None,
+    constraints: Constraints,
+    seed: int = 0,
+    callback: Callable[[], None] = lambda: None,
+) -> np.ndarray:
     """A label for each item, or -1 if no cluster may have it. An owner's cluster has its number.
 
     The owners count among the clusters, so `count` is at least their number, and at most that plus the free items.
@@ -32,7 +62,9 @@ def cut(affinity: Affinity, count: int | None, constraints: Constraints, seed: i
     nodes = owners.copy()
     nodes[free] = owner_count + np.arange(len(free))
     together = _membership(nodes, owner_count + len(free))
-    parts = normalized_cuts(together.T @ affinity @ together if owner_count else affinity, count, seed)
+    parts = normalized_cuts(
+        together.T @ affinity @ together if owner_count else affinity, count, seed, callback
+    )
     claimed = np.isin(parts, parts[:owner_count])
     unclaimed = sorted(members_of(np.where(claimed, -1, parts)[nodes]), key=len, reverse=True)
     wanted = len(unclaimed) if count is None else count - owner_count

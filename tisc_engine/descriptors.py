@@ -1,5 +1,6 @@
 """Describe an aligned grey image by the directions of its edges, which change little with the light."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,22 +13,25 @@ from tisc_engine.neighbours import unit
 
 _DIRECTIONS = 12
 _CELL = 4
-_CELL_REACH = 1.15
+_CELL_REACH = 1.5
 _CONTRAST_RADIUS = 2.0
 _CONTRAST_FLOOR = 0.5
 _BLANK_GRADIENT = 0.05  # In grey levels.
-_SMOOTH_RADIUS, _SMOOTH_SHARE = 0.8, 0.9
+_SMOOTH_RADIUS, _SMOOTH_SHARE = 0.8, 0.6
+_MOUTH_WEIGHT, _EDGE_WEIGHT = 0.6, 0.8
 
 
 @dataclass(frozen=True)
 class Describer:
     shape: tuple[int, int]  # Of the images, in multiples of 8 pixels.
-    mirrored: bool  # Whether an image and its mirror image show the same thing.
+    # A face is added to its mirror image, and its mouth and edges, which move most, count for less.
+    face: bool
 
     def __call__(self, images: Iterable[np.ndarray]) -> np.ndarray:
         """A unit row for each uint8 image, or zeros for a blank one."""
-        cells = np.array([self._histograms(image) for image in images])
-        if self.mirrored:
+        grid = (self.shape[0] // _CELL, self.shape[1] // _CELL, _DIRECTIONS)
+        cells = np.array([self._histograms(image) for image in images], np.float32).reshape(-1, *grid)
+        if self.face:
             opposite = (_DIRECTIONS // 2 - np.arange(_DIRECTIONS)) % _DIRECTIONS
             cells = (cells + cells[:, :, ::-1][..., opposite])[:, :, : cells.shape[2] // 2]
         # Neighbouring cells and directions say much the same, and what they share is mostly pose and light.
@@ -35,10 +39,10 @@ class Describer:
             cells, _SMOOTH_RADIUS, mode=("reflect", "reflect", "wrap"), axes=(1, 2, 3)
         )
         cells -= _SMOOTH_SHARE * smooth
-        if self.mirrored:
-            cells[:, cells.shape[1] * 2 // 3 :] *= 0.6
-            cells[:, :, :2] *= 0.8
-        return unit(cells.reshape(len(cells), -1))
+        if self.face:
+            cells[:, cells.shape[1] * 2 // 3 :] *= _MOUTH_WEIGHT
+            cells[:, :, :2] *= _EDGE_WEIGHT
+        return unit(cells.reshape(len(cells), math.prod(cells.shape[1:])))
 
     @cached_property
     def _pools(self) -> list[np.ndarray]:
@@ -51,7 +55,7 @@ class Describer:
         return pools
 
     def _histograms(self, image: np.ndarray) -> np.ndarray:
-        grey = cv2.GaussianBlur(image.astype(np.float32), (3, 3), 0.4)
+        grey = image.astype(np.float32)
         lengths, angles = cv2.cartToPolar(
             cv2.Sobel(grey, -1, 1, 0, ksize=1), cv2.Sobel(grey, -1, 0, 1, ksize=1)
         )

@@ -10,12 +10,12 @@ from tisc_engine.constraints import Barriers, Constraints
 from tisc_engine.neighbours import Callback, Graph, members_of, nearest, unit, unwatched
 
 _LEVELS = 12
-FAM = 30
+_FAMILIAR_SHARE = 0.02
 _CANDIDATES = 4
 _ROUNDING = 1e-5
 _EDGE_BLOCK = 2048
-# An edge this far below the threshold can't lead to a merge that the search among centroids would miss.
-_WEAKEST_EDGE = 0.7
+# Edges further below the threshold than this share of it are left to the search among centroids.
+_EDGE_SLACK = 0.3
 # Two clusters share sources by accident (a mirror, a collage) if at most this share of the smaller one's.
 ACCIDENT = 0.1
 
@@ -23,16 +23,16 @@ ACCIDENT = 0.1
 @dataclass(frozen=True)
 class Thresholds:
     join: float  # The least likeness at which two clusters merge.
-    found: float  # The least likeness at which two lone items are a cluster.
+    found: float  # The least mean cosine of a cluster of two. That of n items may be √(n − 1) times lower.
     copy: float  # From this cosine on, two items are one picture.
     leniency: float = 0.0  # How much easier it is to join a cluster that holds much of the collection.
 
-    def allowance(self, shares: np.ndarray) -> np.ndarray:
+    def allowance(self, shares: np.ndarray | float) -> np.ndarray:
         """What is added to the likeness when the larger cluster holds this share of the items.
 
         Someone who is in every fifth photo is a likelier match, beforehand, than someone who is in one of 1,000.
         """
-        return self.leniency * np.log1p(shares * FAM)
+        return self.leniency * np.log1p(shares / _FAMILIAR_SHARE)
 
 
 def likeness(dots: np.ndarray, lengths: np.ndarray, pairs: np.ndarray) -> np.ndarray:
@@ -184,7 +184,8 @@ def merge(
     constraints = constraints or Constraints.none(len(vectors))
     strong = ~constraints.weak
     forest = _Forest(vectors, thresholds, constraints, lambda share: callback(0.8 * share))
-    these, those = graph.edges(_WEAKEST_EDGE * (thresholds.join - thresholds.allowance(1 / max(len(vectors), 1))))
+    least = float(thresholds.join - thresholds.allowance(1 / max(len(vectors), 1)))
+    these, those = graph.edges(least - _EDGE_SLACK * abs(least))
     usable = strong[these] & strong[those]
     levels = np.linspace(max(0.9, thresholds.join), thresholds.join, _LEVELS).tolist()
     forest.merge_down(these[usable], those[usable], levels)
@@ -203,9 +204,10 @@ def _founded(forest: _Forest, pairs: tuple[np.ndarray, np.ndarray], thresholds: 
     """Which clusters stand. The items of the others are placed one by one."""
     sizes, lengths = forest.centroids.sizes, forest.centroids.lengths
     mean_cosines = (lengths**2 - sizes) / np.maximum(sizes * (sizes - 1), 1)
-    founded = (
-        (sizes > 1) & (mean_cosines < thresholds.copy) & (mean_cosines * np.sqrt(sizes - 1) + thresholds.allowance(sizes / len(sizes)) >= thresholds.found)
+    evidence = np.maximum(mean_cosines, 0) * np.sqrt(sizes - 1) + thresholds.allowance(
+        sizes / max(len(sizes), 1)
     )
+    founded = (sizes > 1) & (mean_cosines < thresholds.copy) & (evidence >= thresholds.found)
     # Someone who is twice in one photo grows two clusters. The smaller gives way.
     for one, other in np.transpose(pairs)[forest.centroids.likeness(*pairs) >= thresholds.found].tolist():
         shared = forest.barriers.shared_sources(one, other)
@@ -236,7 +238,9 @@ def _attach(
     standing = np.flatnonzero(roots == np.arange(len(roots)))
     centroids.sums[alone], centroids.sizes[alone], centroids.lengths[alone] = vectors[alone], 1, 1
     items, clusters = centroids.candidates(alone, standing, _CANDIDATES, callback)
-    scores = centroids.likeness(items, clusters) + thresholds.allowance(centroids.sizes[clusters] / len(roots))
+    scores = centroids.likeness(items, clusters) + thresholds.allowance(
+        centroids.sizes[clusters] / len(roots)
+    )
     order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= thresholds.join)]
     for item, cluster in zip(items[order].tolist(), clusters[order].tolist(), strict=True):
         if roots[item] < 0 and barriers.allow(cluster, item):

@@ -10,7 +10,8 @@ from tisc_desktop.errors import UserError
 from tisc_desktop.jobs import models
 from tisc_desktop.jobs.align import align
 from tisc_desktop.jobs.align_paper import paper_affinity
-from tisc_desktop.jobs.describe import Space, describe
+from tisc_desktop.jobs.describe import describe
+from tisc_desktop.jobs.describe_space import Space
 from tisc_desktop.jobs.group_graph import Described, percent
 from tisc_desktop.jobs.group_rules import Problem
 from tisc_desktop.jobs.options import GroupOptions
@@ -18,8 +19,7 @@ from tisc_desktop.library import catalog, constraints, proposals
 from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, Step, silent
 from tisc_desktop.wording import counted
-from tisc_engine import self_expression
-from tisc_engine.cutting import cut, graph_affinity
+from tisc_engine.cutting import cut, expression_affinity, graph_affinity
 from tisc_engine.merging import merge
 from tisc_engine.typicality import misfits
 
@@ -27,6 +27,7 @@ PAPER_MOST_FACES = 2000
 _STAGE = "Grouping faces"
 _LAST_RUN_SETTING = "last run"
 _ATTEMPTS = 3
+_MOST_EXPRESSED = 6000  # Self-expression compares all pairs. Beyond this the neighbour graph is cut instead.
 
 
 @dataclass(frozen=True)
@@ -117,9 +118,10 @@ def _cluster(
 ) -> tuple[np.ndarray, np.ndarray]:
     """A label for each face of the problem, and which faces to flag."""
     report = partial(percent, progress, _STAGE)
+    tick = partial(progress, Step(_STAGE))
     found, graph = described.of(problem.face_ids)
     bounds = problem.constraints
-    flagged = misfits(found, graph, bounds, space.thresholds(), lambda _: report(0))
+    flagged = misfits(found, graph, bounds, space.thresholds(len(found)), lambda _: report(0))
     flagged &= problem.states == constraints.UNCONFIRMED
     bounds = replace(bounds, weak=bounds.weak | flagged)
     if (bounds.owners >= 0).all():
@@ -129,8 +131,13 @@ def _cluster(
         affinity = paper_affinity(
             library, face_ids, transform=options.transform, lam=options.lam, progress=progress
         )
-        return cut(affinity, options.people, replace(bounds, sources=problem.face_ids), options.seed), flagged
+        return cut(
+            affinity, options.people, replace(bounds, sources=problem.face_ids), options.seed, tick
+        ), flagged
     if options.people is None:
-        return merge(found, graph, space.thresholds(options.strictness), bounds, report), flagged
-    sparse = self_expression.sparse_affinity(found, 3, 8) if space.built_in else graph_affinity(graph, 0.2)
-    return cut(sparse, options.people, bounds, options.seed), flagged
+        return merge(found, graph, space.thresholds(len(found), options.strictness), bounds, report), flagged
+    if space.built_in and len(found) <= _MOST_EXPRESSED:
+        sparse = expression_affinity(found, options.people, options.seed, tick)
+    else:
+        sparse = graph_affinity(graph, 2 * space.unit)
+    return cut(sparse, options.people, bounds, options.seed, tick), flagged

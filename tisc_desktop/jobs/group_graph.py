@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from tisc_desktop.jobs.describe import Space
+from tisc_desktop.jobs.describe_space import Space
 from tisc_desktop.library import engine_state, vectors
 from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, Step

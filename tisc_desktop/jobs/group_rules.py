@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tisc_desktop.jobs.describe import POOR_QUALITY
+from tisc_desktop.jobs.describe_space import POOR_QUALITY
 from tisc_desktop.jobs.group_graph import positions
 from tisc_desktop.library.constraints import EXCLUDED, NO_GROUP, Standing
 from tisc_engine.constraints import Constraints, Rule

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from tisc_desktop.errors import UserError
-from tisc_desktop.jobs.describe import Space
+from tisc_desktop.jobs.describe_space import Space
 from tisc_desktop.jobs.group_graph import rows_for
 from tisc_desktop.jobs.suggestions_merges import MergeFinder, MergeSuggestion
 from tisc_desktop.library import constraints, vectors

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from tisc_desktop.jobs.describe import Space
+from tisc_desktop.jobs.describe_space import Space
 from tisc_desktop.jobs.group_graph import positions
 from tisc_desktop.jobs.group_rules import Problem
 from tisc_desktop.library.constraints import FREE, NO_GROUP, Standing
@@ -17,6 +17,8 @@ _GROUP_CANDIDATES, _FACE_CANDIDATES = 8, 2
 _SHOWN = 6
 _MOST_OFFERED = 12
 _LEAST_CHANCE = 0.02
+# The odds of a yes, fitted to labelled photos: their slope for each unit of chance likeness, and where they are even.
+_SLOPE, _EVEN_ODDS = 2.0, 0.75
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class MergeFinder:
 
     def __init__(self, vectors: np.ndarray, space: Space) -> None:
         self._vectors = vectors
-        self._join = space.thresholds().join
+        self._space, self._thresholds = space, space.thresholds(len(vectors))
         self._group_of = np.full(len(vectors), -1)  # As last seen; -1 takes no part.
         self._group_pairs = np.empty((0, 2), int)  # Group ids.
         self._face_pairs = np.empty((0, 2), int)  # An ungrouped face's row, and a group id.
@@ -51,7 +53,7 @@ class MergeFinder:
         self._update_pairs(group_of, ids, unit(centroids.sums))
         judge = _Judge(standing, ids, labels, self._vectors, centroids)
         pairs = positions(ids, self._group_pairs)
-        chances = self._chances(centroids.likeness(*pairs.T))
+        chances = self._chances(centroids.likeness(*pairs.T), centroids.sizes[pairs].max(axis=1))
         sizes = centroids.sizes[pairs]
         # A yes raises the faces' BCubed recall by this much in all.
         worths = chances * 2 * sizes.prod(axis=1) / sizes.sum(axis=1)
@@ -69,14 +71,17 @@ class MergeFinder:
                 found.append(judge.merge(*pairs[index], float(chances[index])))
         return found
 
-    def _chances(self, scores: np.ndarray) -> np.ndarray:
-        return expit(10 * (scores / self._join - 0.85))
+    def _chances(self, scores: np.ndarray, larger_sizes: np.ndarray) -> np.ndarray:
+        margins = (
+            scores + self._thresholds.allowance(larger_sizes / len(self._vectors)) - self._thresholds.join
+        )
+        return expit(_SLOPE * (margins / self._space.unit + _EVEN_ODDS))
 
     def _update_pairs(self, group_of: np.ndarray, ids: np.ndarray, directions: np.ndarray) -> None:
         moved = group_of != self._group_of
         changed = np.flatnonzero(np.isin(ids, [group_of[moved], self._group_of[moved]]))
         self._group_of = group_of
-        rows, columns = nearest(directions[changed], directions, _GROUP_CANDIDATES + 1).edges(0)
+        rows, columns = nearest(directions[changed], directions, _GROUP_CANDIDATES + 1).edges(-1)
         pairs = np.concatenate([self._group_pairs, np.sort(ids[np.column_stack([changed[rows], columns])])])
         self._group_pairs = _distinct(pairs[np.isin(pairs, ids).all(axis=1) & (pairs[:, 0] != pairs[:, 1])])
         found = [self._face_pairs]
@@ -84,7 +89,7 @@ class MergeFinder:
             if len(targets):
                 faces = np.flatnonzero(chosen & (group_of == NO_GROUP))
                 graph = nearest(self._vectors[faces], directions[targets], _FACE_CANDIDATES)
-                rows, columns = graph.edges(self._join / 2)
+                rows, columns = graph.edges(min(self._thresholds.join / 2, self._space.unit))
                 found.append(np.column_stack([faces[rows], ids[targets[columns]]]))
         pairs = np.concatenate(found)
         self._face_pairs = _distinct(pairs[(group_of[pairs[:, 0]] == NO_GROUP) & np.isin(pairs[:, 1], ids)])
@@ -95,7 +100,9 @@ class MergeFinder:
         """For each group, as many ungrouped faces as one yes is most likely to settle, with worth and chance."""
         rows, labels = self._face_pairs[:, 0], positions(ids, self._face_pairs[:, 1])
         dots = np.vecdot(self._vectors[rows], centroids.sums[labels])
-        chances = self._chances(likeness(dots, centroids.lengths[labels], centroids.sizes[labels]))
+        chances = self._chances(
+            likeness(dots, centroids.lengths[labels], centroids.sizes[labels]), centroids.sizes[labels]
+        )
         order = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances >= _LEAST_CHANCE)]
         offered: dict[int, tuple[list[int], float]] = {}
         taken = set()
