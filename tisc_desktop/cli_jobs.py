@@ -21,14 +21,15 @@ def run(request: Namespace, terminal: Terminal) -> None:
     from tisc_desktop.jobs.export import check_destination
 
     _check_folders(request)
-    check_destination(request.out, request.folders)
+    check_destination(request.out, request.folders, terminal.progress)
     with ExitStack() as stack:
         path = request.library or Path(
             stack.enter_context(tempfile.TemporaryDirectory(prefix="tisc-")), "run.tisc"
         )
         library = stack.enter_context(Library(path, create=True))
         stack.enter_context(library.exclusive_job())
-        check_destination(request.out, [folder.path for folder in queries.folders(library)])
+        if known := [folder.path for folder in queries.folders(library)]:
+            check_destination(request.out, known, terminal.progress)
         library.back_up_if_due(terminal.progress)
         _add_folders(library, request)
         if request.align == "landmarks":

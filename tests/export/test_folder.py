@@ -8,15 +8,16 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from tests.export.album import contents, manifest, texture
 from tisc_desktop.errors import Cancelled, UserError
-from tisc_desktop.export import MARKER, folder
+from tisc_desktop.export import MARKER, ledger
 from tisc_desktop.export.options import ExportOptions
-from tisc_desktop.jobs.export import export
+from tisc_desktop.jobs.export import check_destination, export
 from tisc_desktop.library import decisions
 
 SMALL, LARGE = ExportOptions(size=8), ExportOptions(size=16)
@@ -37,7 +38,7 @@ for fatal in itertools.count():
         steps = itertools.count()
         def watch(event, details):
             writes = event == "open" and str(details[0]).endswith((".new", ".json")) and details[1] == "w"
-            if (writes or event in ("os.rename", "os.remove")) and next(steps) == fatal:
+            if (writes or event in ("os.rename", "os.link", "os.remove")) and next(steps) == fatal:
                 os.kill(os.getpid(), signal.SIGKILL)
         opened = Library(Path(library))
         sys.addaudithook(watch)
@@ -56,11 +57,6 @@ def earlier(album, out):
     return contents(out)
 
 
-def cancel(step):
-    if step.stage == "Exporting" and step.done:
-        raise Cancelled
-
-
 def test_the_same_library_and_settings_give_the_same_bytes(album, out, earlier, tmp_path):
     export(album.library, tmp_path / "other", LARGE)
     export(album.library, tmp_path / "other", SMALL)
@@ -77,19 +73,30 @@ def test_files_and_manifest_agree_after_faces_are_removed(album, out, earlier):
     assert [line["file_name"] for line in manifest(out).values()] == ["ANNA/face_000002.png"]
     assert contents(out).items() >= mine.items()
     assert not (out / "Ben").exists()
-    assert not (out / folder.WORK).exists()
+    assert not (out / ledger.WORK).exists()
 
 
-def test_a_cancel_leaves_what_was_there(album, out, earlier, tmp_path):
+def test_a_cancel_at_any_step_leaves_what_was_there(album, out, earlier, tmp_path):
     for target in (out, tmp_path / "new" / "folder"):
-        with pytest.raises(Cancelled):
-            export(album.library, target, LARGE, cancel)
-    assert contents(out) == earlier
-    assert not (tmp_path / "new").exists()
+        before = set(tmp_path.rglob("*")), contents(out)
+        for last in itertools.count():
+            steps = itertools.count()
+
+            def cancel(_, steps=steps, last=last):
+                if next(steps) == last:
+                    raise Cancelled
+
+            with suppress(Cancelled):
+                export(album.library, target, LARGE, cancel)
+                break
+            assert (set(tmp_path.rglob("*")), contents(out)) == before
+        assert last > 10
 
 
 @pytest.mark.parametrize("operation", ["write_bytes", "rename", "replace"])
 def test_a_failure_at_any_step_leaves_the_earlier_export(album, out, earlier, monkeypatch, operation):
+    (out / "notes.txt").touch()  # With a user's file there, the export goes in file by file.
+    earlier = contents(out)
     decisions.name_group(album.library, 2, "Bea")
     real = getattr(Path, operation)
     for fatal in itertools.count():
@@ -113,23 +120,48 @@ def test_a_failure_at_any_step_leaves_the_earlier_export(album, out, earlier, mo
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks")
-@pytest.mark.parametrize("size", [8, 16])
-def test_a_kill_at_any_step_leaves_one_whole_export(album, out, earlier, tmp_path, size):
+@pytest.mark.parametrize(("size", "users_file"), [(8, False), (16, False), (16, True)])
+def test_a_kill_at_any_step_leaves_one_whole_export(album, out, earlier, tmp_path, size, users_file):
     decisions.name_group(album.library, 2, "Bea")
     export(album.library, tmp_path / "later", ExportOptions(size=size))
-    later = contents(tmp_path / "later")
-    command = [sys.executable, "-c", KILL_EVERYWHERE, album.library.path, out, tmp_path / "killed", str(size)]
-    subprocess.run(command, check=True)
+    if users_file:
+        for place in (out, tmp_path / "later"):
+            (place / "notes.txt").write_text("mine")
+    whole = [contents(out), contents(tmp_path / "later")]
+    copies = tmp_path / "killed"
+    subprocess.run(
+        [sys.executable, "-c", KILL_EVERYWHERE, album.library.path, out, copies, str(size)], check=True
+    )
     outcomes = []
-    for killed in (tmp_path / "killed").iterdir():
-        left = {path: content for path, content in contents(killed).items() if folder.WORK not in path}
-        if not (killed / folder.WORK / "moves.json").exists():
-            assert left in (earlier, later)
-        with pytest.raises(Cancelled):
-            export(album.library, killed, ExportOptions(size=32), cancel)
-        outcomes.append([earlier, later].index(contents(killed)))
-    assert outcomes.count(0) >= 8
-    assert outcomes.count(1) >= 2
+    for killed in list(copies.glob("[0-9]*")):
+        if not (users_file and (killed / ledger.JOURNAL).exists()):
+            assert {
+                path: content for path, content in contents(killed).items() if ledger.WORK not in path
+            } in whole
+        check_destination(killed, [])
+        outcomes.append(whole.index(contents(killed)))
+    assert min(outcomes.count(0), outcomes.count(1)) >= 5
+    assert not list(copies.rglob(f"*{ledger.WORK}"))
+
+
+def test_the_folder_keeps_its_permissions_and_a_shell_keeps_its_place(album, out, earlier, monkeypatch):
+    out.chmod(0o750)
+    mode = out.stat().st_mode
+    export(album.library, out, LARGE)
+    assert out.stat().st_mode == mode
+    monkeypatch.chdir(out)
+    export(album.library, Path(), SMALL)
+    assert contents(Path()) == earlier
+
+
+def test_a_disk_without_hard_links_gets_the_same_export(album, out, earlier, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "link", refuse)
+    export(album.library, tmp_path / "stick", SMALL)
+    assert contents(tmp_path / "stick") == earlier
+    assert not list(tmp_path.rglob(f"*{ledger.WORK}"))
 
 
 @pytest.mark.parametrize(

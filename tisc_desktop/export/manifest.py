@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
@@ -45,7 +45,9 @@ def paths(entries: Sequence[Entry]) -> set[str]:
     return {path for entry in entries for path in (entry.path, _in_split(entry.split, names.MANIFEST))}
 
 
-def manifests(lines: Mapping[str, list[Line]]) -> tuple[dict[str, bytes], list[str]]:
+def manifests(
+    lines: Mapping[str, list[Line]], tick: Callable[[], None]
+) -> tuple[dict[str, bytes], list[str]]:
     """Each split's manifest by its path, and the fields that had to be emptied.
 
     `datasets` takes a field's type from each manifest's first lines, and refuses splits that differ. So full
@@ -61,9 +63,11 @@ def manifests(lines: Mapping[str, list[Line]]) -> tuple[dict[str, bytes], list[s
         split_lines.sort(
             key=lambda line: (*(line[field] is None for field in _OPTIONAL_FIELDS), line["file_name"])
         )
-        files[_in_split(split, names.MANIFEST)] = b"".join(
-            f"{json.dumps(line | emptied)}\n".encode() for line in split_lines
-        )
+        text = bytearray()
+        for line in split_lines:
+            tick()
+            text += f"{json.dumps(line | emptied)}\n".encode()
+        files[_in_split(split, names.MANIFEST)] = bytes(text)
     return files, list(emptied)
 
 

@@ -57,17 +57,19 @@ class Preview:
 def export(library: Library, out: Path, options: ExportOptions, progress: Progress = silent) -> ExportReport:
     roots = [known.path for known in queries.folders(library)]
     out = _apart_from_photos(out, roots)
-    with folder.opened(out) as target:
+    with folder.opened(out, progress) as target:
         choice = export_choice.choose(library, options, progress)
         entries = _entries(choice, options, roots, progress)
-        changed = target.inspect(progress)
         target.claim([names.SETTINGS, *manifest.paths(entries)])
         earlier_faces = target.earlier_faces()
 
         lines: defaultdict[str, list[manifest.Line]] = defaultdict(list)
         problems, people, done = [], set(), 0
-        outcomes = rendered(entries, options, lambda: progress(Step("Exporting", done, len(entries))))
-        with closing(outcomes):
+
+        def report() -> None:
+            progress(Step("Exporting", done, len(entries)))
+
+        with closing(rendered(entries, options, report)) as outcomes:
             for batch, outcome in outcomes:
                 done += len(batch)
                 if isinstance(outcome, str):
@@ -82,25 +84,23 @@ def export(library: Library, out: Path, options: ExportOptions, progress: Progre
         if not lines:
             raise UserError("Nothing was exported, since no photo can be read. {}: {}".format(*problems[0]))
 
-        manifests, emptied = manifest.manifests(lines)
+        manifests, emptied = manifest.manifests(lines, report)
         for path, content in manifests.items():
             target.write(path, content)
         target.write(names.SETTINGS, manifest.settings(options))
-        progress(Step("Exporting", done, len(entries)))
         target.publish()
 
     notes = choice.notes + [f"“{field}” is null throughout, since one split has none." for field in emptied]
-    if changed:
+    if changed := target.changed:
         notes.append(f"Kept {counted(len(changed), 'file')} that you had changed, such as {changed[0]}.")
     if any(out.is_relative_to(root) for root in roots):
         notes.append("It lies in a photo folder, where scans will pass over it.")
     return ExportReport(out, sum(map(len, lines.values())), len(people - {None}), notes, problems)
 
 
-def check_destination(out: Path, photo_folders: Iterable[Path]) -> None:
+def check_destination(out: Path, photo_folders: Iterable[Path], progress: Progress = silent) -> None:
     """Raise now what an export to this folder would raise only after a long scan."""
-    with folder.opened(_apart_from_photos(out, photo_folders)) as target:
-        target.inspect(silent)
+    with folder.opened(_apart_from_photos(out, photo_folders), progress) as target:
         target.claim([names.SETTINGS, names.MANIFEST])
 
 
