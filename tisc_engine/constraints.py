@@ -74,9 +74,10 @@ class Barriers:
         return len(self._sources[one] & self._sources[other])
 
     def join(self, kept: int, absorbed: int) -> None:
-        keys = {self._key(kept), self._key(absorbed)}
+        one, other = self._key(kept), self._key(absorbed)
         self.owners[kept] = max(self.owners[kept], self.owners[absorbed])
         for table in (self._sides, self._sources):
-            if found := sorted((table.pop(key) for key in keys if key in table), key=len):
-                found[-1].update(*found[:-1])
-                table[self._key(kept)] = found[-1]
+            if one != other and (one in table or other in table):
+                few, many = sorted((table.pop(one, set()), table.pop(other, set())), key=len)
+                many |= few
+                table[self._key(kept)] = many

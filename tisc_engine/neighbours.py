@@ -16,7 +16,7 @@ _EMPTY = (1 << 16 + _INDEX_BITS) - 1
 _QUERY_BLOCK, _TARGET_BLOCK = 512, 4096
 _CELL_SIZE = 160
 _FIRST_CELLS = 3
-_SEARCHED_SHARE = 0.15  # Of all pairs.
+_SEARCHED_SHARE = 0.11  # Of all pairs.
 
 
 def unwatched(share: float) -> None:
