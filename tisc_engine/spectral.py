@@ -60,13 +60,11 @@ def _cut(
     fitted = random.permutation(len(points))[: max(_MOST_FITTED, size)]
     # An item with no edge, such as a blank image, joins a cluster but doesn't found one.
     weights = np.where(degrees[fitted] > 0, 1, 1e-6)
-    runs = []
-    for seed in random.integers(2**31, size=restarts):
-        callback()
-        # With fewer distinct points than clusters, fewer clusters is the right answer.
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            runs.append(KMeans(size, n_init=1, random_state=seed).fit(points[fitted], sample_weight=weights))
-    labels = min(runs, key=lambda run: run.inertia_).predict(points)
+    callback()
+    means = KMeans(size, n_init=restarts, random_state=random.integers(2**31))
+    # With fewer distinct points than clusters, fewer clusters is the right answer.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        labels = means.fit(points[fitted], sample_weight=weights).predict(points)
     return np.unique(labels, return_inverse=True)[1]
 
 

@@ -79,8 +79,8 @@ def alignment(run: Run) -> None:
     everyone = datasets.people(run.data("cfp"))
     photos = datasets.draw(everyone, 12 if run.quick else len(everyone), 10, run.seeds[0])
     with _marked(run, photos, run.models()) as with_models, _marked(run, photos, None) as built_in:
-        lines = []
-        for label, marked in (("With models", with_models), ("Built in", built_in)):
+        paths, lines = (("With models", with_models), ("Built in", built_in)), []
+        for label, marked in paths:
             found = list(marked.face_ids)
             marked.align_only(found)
             ours = marked.spread(found)
@@ -88,9 +88,9 @@ def alignment(run: Run) -> None:
             both = [photo for photo in found if photo in with_models.face_ids]
             gain = 100 * (1 - marked.spread(both) / with_models.spread(both, "landmarks"))
             run.report(f"{label}: below five points", gain, unit="%", target=at_least(25), floor=at_least(12))
+        for label, marked in paths:
             if not run.quick:
-                lines.append([label, *(f"{value:.2f}" for value in _breakdown(marked, found))])
-        for label, marked in (("With models", with_models), ("Built in", built_in)):
+                lines.append([label, *(f"{value:.2f}" for value in _breakdown(marked))])
             _small_albums(run, label, marked)
     if lines:
         run.table(["", "start", "TISC", "held-out people: start", "TISC", "TISC, added later"], lines)
@@ -100,7 +100,8 @@ def alignment(run: Run) -> None:
         )
 
 
-def _breakdown(marked: _Marked, photos: list[Path]) -> list[float]:
+def _breakdown(marked: _Marked) -> list[float]:
+    photos = list(marked.face_ids)
     tuning = [photo for photo in photos if photo.parent.name <= _LAST_TUNING_PERSON]
     # Fewer than would double the library, which would rebuild the reference.
     held_out = [photo for photo in photos if photo not in tuning][: len(tuning) - 1]

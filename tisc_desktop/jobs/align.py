@@ -22,7 +22,7 @@ from tisc_engine.transforms import PARAMETER_COUNTS
 from tisc_engine.warping import Stack
 
 # Brows to mouth. Hair and background would be aligned in place of the face.
-FACE_FRAMING = Framing((40, 32), pixel=0.75 / 40, centre_y=0.09)
+FACE_FRAMING = Framing((38, 38), pixel=0.66 / 38, centre_y=0.07)
 REFERENCE_SIZE = 1000
 # Until a reference was drawn from this many faces, it is rebuilt each time that they double.
 SETTLED_COUNT = 2000
@@ -31,8 +31,8 @@ _VERSION = 1
 _STAGE = "Aligning faces"
 _BATCH = 128
 _RANK = 192
-_BLUR = 0.6
-_HOLD = 1.0
+_BLUR = 0.5
+_HOLD = 1.5
 _WHOLE_HOLD = 0.1  # No detector has placed a whole image, so it may have far to go.
 _USUAL_LAM = 0.1
 # The user's λ is on the paper's scale, and frames without their lighting vary this much more than grey ones.
