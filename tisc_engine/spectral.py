@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-Affinity = np.ndarray | sparse.sparray | sparse.spmatrix
+Affinity: TypeAlias = np.ndarray | sparse.sparray | sparse.spmatrix
 
 _LARGEST_DENSE = 800
 _MOST_ESTIMATED = 50
@@ -85,7 +86,8 @@ def _leading_eigenvectors(
     if count <= max(_LARGEST_DENSE, 3 * width):
         dense = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
         return np.linalg.eigh(dense)[1][:, ::-1][:, :wanted]
-    block, unwanted_below = random.standard_normal((count, width), np.float32), 0.4
+    block: np.ndarray = random.standard_normal((count, width), np.float32)
+    unwanted_below = 0.4
     for _ in range(_MOST_ROUNDS):
         centre, radius = (unwanted_below - 1) / 2, (unwanted_below + 1) / 2
         previous, block = block, (matrix @ block - centre * block) / radius

@@ -79,7 +79,9 @@ class Warped:
         scale = self._slope_scale[:, None].astype(np.float64)
         xx, xy, yy = moments[:3][:, :, _PRODUCTS]
         plain = generators @ np.block([[xx, xy], [xy, yy]]) @ generators.T * scale[:, :, None] ** 2
-        along_row, along_error = (np.hstack(moments[k : k + 2, :, :3]) @ generators.T * scale for k in (3, 5))
+        along_row, along_error = (
+            np.hstack([*moments[k : k + 2, :, :3]]) @ generators.T * scale for k in (3, 5)
+        )
         return (
             plain - along_row[:, :, None] * along_row[:, None, :],
             along_error - along_row * np.vecdot(self.rows, residuals)[:, None],

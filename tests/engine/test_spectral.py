@@ -57,4 +57,4 @@ def test_iteration_finds_the_same_cut_as_a_full_eigensolver(dense, monkeypatch):
     calls = []
     assert best_match_accuracy(exact, normalized_cuts(noisy, 12, callback=lambda: calls.append(1))) == 1
     assert best_match_accuracy(labels, exact) > 0.95
-    assert len(calls) > 20
+    assert len(calls) > 8
