@@ -118,7 +118,7 @@ def update_graph(
     new = np.setdiff1d(everyone, rows, assume_unique=True)
     intact = ((before < 0) | (indices >= 0)).all(axis=1)
     unsure = np.concatenate([new, rows[~intact]])
-    if len(unsure) > _SEARCHED_SHARE / 2 * len(vectors):
+    if len(unsure) > _SEARCHED_SHARE * len(vectors):
         return build_graph(vectors, seed, callback)
     best = _Shortlists(len(vectors), NEIGHBOURS)
     known = (indices >= 0) & intact[:, None]
