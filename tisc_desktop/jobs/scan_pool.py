@@ -14,6 +14,7 @@ from tisc_desktop.errors import Cancelled
 Context = TypeVar("Context")
 Result = TypeVar("Result")
 
+_MOST_WORKERS = 16  # Each may need 50 MB.
 _TICK_SECONDS = 0.1
 _GRACE_SECONDS = 0.5
 
@@ -28,8 +29,9 @@ class Pool:
     def __init__(self, tick: Callable[[], None]) -> None:
         self._tick = tick
         self._stopping = threading.Event()
-        self._executor = ThreadPoolExecutor(core_count(), thread_name_prefix="scan")
-        self._ahead = 8 * core_count()
+        workers = min(core_count(), _MOST_WORKERS)
+        self._executor = ThreadPoolExecutor(workers, thread_name_prefix="scan")
+        self._ahead = 8 * workers
         self._opencv_threads = cv2.getNumThreads()
 
     def __enter__(self) -> Self:
