@@ -16,6 +16,7 @@ from tests.benchmarks.baselines import Comparison, accuracy, compare, fit_engine
 from tests.benchmarks.harness import Run, at_least, at_most, mean_and_spread, row
 from tests.benchmarks.rasl_baseline import RaslRun, cached_rasl
 from tests.benchmarks.stacks import Stack, face_stack
+from tisc_desktop.geometry import compose, invert
 
 _SIZES = (5, 10, 15, 20)
 _QUICK_SIZE = 10
@@ -94,10 +95,13 @@ def recognition(run: Run) -> None:
     """Recognition after alignment: Fisherfaces on one draw of 20 people, 20 splits (Fig. 7)."""
     run.require("rasl")
     stack = face_stack(_draws(run, 20)[0])
+    by_rasl = cached_rasl(stack, run.cache).transforms
+    drift = compose(invert(stack.start), by_rasl).mean(axis=0)
     rates = {}
     for name, transforms in (
         ("TISC", fit_engine(stack).transforms_),
-        ("RASL", cached_rasl(stack, run.cache).transforms),
+        ("RASL", by_rasl),
+        ("RASL, drift undone", compose(by_rasl, invert(drift))),
         ("unaligned", stack.start),
     ):
         rows = unit_rows(stack, transforms)
@@ -112,6 +116,7 @@ def recognition(run: Run) -> None:
         )
     header = ("recognised, %", *(f"{faces} training faces" for faces in _TRAINING_FACES))
     run.table(header, [(name, *map(mean_and_spread, curve.values())) for name, curve in rates.items()])
+    run.note(f"RASL's frames drift to {drift[0, 0]:.0%} of their width, which leaves out more background.")
     figures.curves(run, "recognition", {"Fisherfaces": rates}, "training faces a person", "recognised, %")
 
 
