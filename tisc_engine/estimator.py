@@ -11,8 +11,9 @@ from sklearn.utils import check_random_state
 from tisc_engine import affinities, alignment, checks, self_expression
 from tisc_engine.alignment import Iteration
 from tisc_engine.joint import joint_update
+from tisc_engine.margins import suitable_margin
 from tisc_engine.spectral import normalized_cuts
-from tisc_engine.transforms import PARAMETER_COUNTS, stretch_over
+from tisc_engine.transforms import PARAMETER_COUNTS, compose, invert, stretch_over
 from tisc_engine.warping import Stack, fitting_shape
 
 
@@ -24,6 +25,7 @@ class TISC(ClusterMixin, BaseEstimator):
     n_clusters : the number of clusters, or None to estimate it.
     transform : "translation", "euclidean", "similarity" or "affine"; "none" aligns nothing, which is LSR.
     frame_shape : (height, width) of the common frame. None takes the images' own, reduced if it is large.
+    margin : the share of the frame ignored at each side. None is 0.15 on whole images with busy rims, else 0.
     lam : the λ of Eq. 6. None sets it from the images' variance: near 0.04 for faces, and 1 for digits.
     model : what each image moves towards. "subspaces" is TISC; "mean" is least-squares congealing.
     update : "single" moves each image as if the others stood still; "joint" is the appendix's exact step.
@@ -43,7 +45,7 @@ class TISC(ClusterMixin, BaseEstimator):
     diverged_ : (n,), true where an image ran away and was put back at its start.
     n_iter_, objectives_ : the number of iterations, and Eq. 6 ÷ n at the start of each.
     stop_reason_ : "converged", "stalled", "iteration limit" or "nothing to align".
-    frame_shape_, lam_ : the values used.
+    frame_shape_, margin_, lam_ : the values used.
     """
 
     def __init__(
@@ -52,6 +54,7 @@ class TISC(ClusterMixin, BaseEstimator):
         *,
         transform: str = "affine",
         frame_shape: tuple[int, int] | None = None,
+        margin: float | None = None,
         lam: float | None = None,
         model: str = "subspaces",
         update: str = "single",
@@ -65,6 +68,7 @@ class TISC(ClusterMixin, BaseEstimator):
         self.n_clusters = n_clusters
         self.transform = transform
         self.frame_shape = frame_shape
+        self.margin = margin
         self.lam = lam
         self.model = model
         self.update = update
@@ -93,7 +97,19 @@ class TISC(ClusterMixin, BaseEstimator):
             raise ValueError(
                 f"n_clusters can't exceed the number of images, {len(arrays)}; got {self.n_clusters}."
             )
-        stack = self._stack(arrays, initial_transforms)
+        shape, starts, margin = self._frames(arrays, initial_transforms)
+        top, left = int(shape[0] * margin), int(shape[1] * margin)
+        inner_shape, inner_to_frame = (
+            (shape[0] - 2 * top, shape[1] - 2 * left),
+            np.array([[1, 0, left], [0, 1, top]]),
+        )
+        stack = Stack(
+            arrays,
+            compose(starts, inner_to_frame),
+            inner_shape,
+            blur=self.blur,
+            normalise_light=self.normalise_light,
+        )
         lam = self.lam or alignment.suitable_lam(stack)
         model, update = self._model_and_update(lam)
         aligned = alignment.align(
@@ -116,11 +132,11 @@ class TISC(ClusterMixin, BaseEstimator):
             )
         self.labels_ = normalized_cuts(self.affinity_matrix_, self.n_clusters if arrays else None, seed)
         self.n_clusters_ = len(np.unique(self.labels_))
-        self.transforms_ = transforms
+        self.transforms_ = compose(transforms, invert(inner_to_frame))
         self.errors_, self.diverged_ = aligned.errors, aligned.diverged
         self.n_iter_, self.objectives_ = len(aligned.objectives), np.array(aligned.objectives)
         self.stop_reason_ = str(aligned.stop)
-        self.frame_shape_, self.lam_ = stack.frame.shape, lam
+        self.frame_shape_, self.margin_, self.lam_ = shape, margin, lam
         return self
 
     def fit_predict(
@@ -137,6 +153,8 @@ class TISC(ClusterMixin, BaseEstimator):
         checks.flag("normalise_light", self.normalise_light)
         checks.number("tol", self.tol, 0)
         checks.whole_number("max_iter", self.max_iter, 0)
+        if self.margin is not None:
+            checks.number("margin", self.margin, 0, 0.4)
         if self.lam is not None:
             checks.number("lam", self.lam, *self_expression.LAM_RANGE)
         for name, value in (("n_clusters", self.n_clusters), ("n_neighbors", self.n_neighbors)):
@@ -160,17 +178,18 @@ class TISC(ClusterMixin, BaseEstimator):
                 f"random_state must be None, a RandomState or a 32-bit seed; got {self.random_state!r}."
             ) from error
 
-    def _stack(self, images: list[np.ndarray], initial_transforms: ArrayLike | None) -> Stack:
-        if self.frame_shape is not None:
-            shape = checks.frame_shape(self.frame_shape)
-        elif initial_transforms is None:
+    def _frames(
+        self, images: list[np.ndarray], initial_transforms: ArrayLike | None
+    ) -> tuple[tuple[int, int], np.ndarray, float]:
+        """The frame's shape, where it starts in each image, and its margin."""
+        if initial_transforms is not None:
+            if self.frame_shape is None:
+                raise ValueError("frame_shape must be given with initial_transforms, which map its pixels.")
+            starts = checks.initial_transforms(initial_transforms, len(images))
+            return checks.frame_shape(self.frame_shape), starts, self.margin or 0
+        if self.frame_shape is None:
             shape = fitting_shape(np.array([image.shape for image in images] or [(0, 0)]))
         else:
-            raise ValueError(
-                "frame_shape must be given with initial_transforms, which start from its pixels."
-            )
-        if initial_transforms is None:
-            starts = np.reshape([stretch_over(shape, image.shape) for image in images], (-1, 2, 3))
-        else:
-            starts = checks.initial_transforms(initial_transforms, len(images))
-        return Stack(images, starts, shape, blur=self.blur, normalise_light=self.normalise_light)
+            shape = checks.frame_shape(self.frame_shape)
+        starts = np.reshape([stretch_over(shape, image.shape) for image in images], (-1, 2, 3))
+        return shape, starts, suitable_margin(images) if self.margin is None else self.margin

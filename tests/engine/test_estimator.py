@@ -12,7 +12,7 @@ from sklearn.base import clone
 
 from tests.benchmarks import datasets
 from tests.engine.oracle import constrained_z
-from tests.engine.pictures import FRAME, disagreement, disturbed, starts
+from tests.engine.pictures import FRAME, disagreement, disturbed, pattern, starts
 from tests.shared import shared
 from tisc_engine import TISC
 from tisc_engine.metrics import best_match_accuracy
@@ -37,7 +37,9 @@ def test_congealing_aligns_one_class(update):
 
 
 def test_no_transform_is_lsr():
-    model = TISC(3, transform="none", frame_shape=(48, 48), lam=0.25, blur=0, n_neighbors=None).fit(IMAGES)
+    model = TISC(3, transform="none", frame_shape=(48, 48), margin=0, lam=0.25, blur=0, n_neighbors=None).fit(
+        IMAGES
+    )
     columns = np.reshape(IMAGES, (36, -1)).T
     z = np.abs(constrained_z(columns / np.linalg.norm(columns, axis=0), 0.1))
     assert model.affinity_matrix_ == pytest.approx((z + z.T) / 2, abs=1e-4)
@@ -91,6 +93,17 @@ def test_more_images_than_pixels():
     assert best_match_accuracy(labels, model.labels_) == 1
 
 
+def test_a_busy_rim_is_ignored_but_the_frame_still_covers_the_image():
+    random, images = np.random.default_rng(0), []
+    for index, image in enumerate(IMAGES):
+        images.append(pattern(100 + index % 2, 1.5) * random.uniform(0.5, 1))
+        images[-1][6:-6, 6:-6] = image[6:-6, 6:-6]
+    model = TISC(3, frame_shape=(48, 48), random_state=0).fit(images)
+    assert (model.margin_, best_match_accuracy(LABELS, model.labels_)) == (0.15, 1)
+    assert model.set_params(max_iter=0).fit(images).transforms_[0] == pytest.approx(np.eye(2, 3))
+    assert model.fit([np.pad(image, 9) for image in images]).margin_ == 0
+
+
 def test_pickle_and_clone():
     model = TISC(3, transform="similarity", frame_shape=FRAME, random_state=4).fit(IMAGES)
     for copy in (pickle.loads(pickle.dumps(model)), clone(model).fit(IMAGES)):
@@ -107,7 +120,7 @@ def test_the_callback_watches_and_cancels():
         if now.number == 2:
             raise KeyboardInterrupt
 
-    model = TISC(3, frame_shape=FRAME)
+    model = TISC(3, frame_shape=FRAME, margin=0)
     with pytest.raises(KeyboardInterrupt):
         model.fit(IMAGES, callback=watch)
     assert seen == [(1, (36, *FRAME)), (2, (36, *FRAME))]
@@ -123,6 +136,7 @@ def test_the_callback_watches_and_cancels():
         ("transform", "projective"),
         ("model", None),
         ("update", "all"),
+        ("margin", 0.5),
         ("blur", -1),
         ("normalise_light", "no"),
         ("n_neighbors", 0),
