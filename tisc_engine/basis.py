@@ -28,7 +28,7 @@ class Basis:
 
 
 def fit_basis(descriptors: np.ndarray, seed: int = 0, callback: Callback = unwatched) -> Basis:
-    """The basis of unit descriptors, shape (n, m), in random order. Fewer than three make every vector zero."""
+    """From unit descriptors, shape (n, m), in random order. Fewer than three make every vector zero."""
     rows, width = descriptors[descriptors.any(axis=1)], descriptors.shape[1]
     count = len(rows)
     if count < 3 or np.ptp(rows, axis=0).max() < 1e-4:

@@ -52,7 +52,7 @@ def cut(
 ) -> np.ndarray:
     """A label for each item, or -1 if no cluster may have it. An owner's cluster has its number.
 
-    The owners count among the clusters, so `count` is at least their number, and at most that plus the free items.
+    The owners count among the clusters: `count` lies between their number and that plus the free items.
     """
     owners, owner_count = constraints.owners, constraints.owner_count
     free = np.flatnonzero(owners < 0)
@@ -84,7 +84,7 @@ def _membership(labels: np.ndarray, count: int) -> sparse.csr_array:
 
 
 def _place(affinity: Affinity, choices: np.ndarray, count: int, constraints: Constraints) -> np.ndarray:
-    """Give each item its choice, the surest first, or else the cluster that pulls it hardest and may have it."""
+    """Give each item its choice, the surest first, or else the permitted cluster that pulls hardest."""
     pulls = sparse.csr_array(affinity @ _membership(choices, count))
     barriers, labels = Barriers(constraints), constraints.owners.copy()
     heads = {owner: item for item, owner in enumerate(barriers.owners) if owner >= 0}

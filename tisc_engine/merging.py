@@ -12,6 +12,7 @@ from tisc_engine.neighbours import Callback, Graph, members_of, nearest, unit, u
 _LEVELS = 12
 _FAMILIAR_SHARE = 0.02
 _CANDIDATES = 4
+_USUAL_COPIES = 8
 _ROUNDING = 1e-5
 _EDGE_BLOCK = 2048
 # Edges further below the threshold than this share of it are left to the search among centroids.
@@ -30,7 +31,7 @@ class Thresholds:
     def allowance(self, shares: np.ndarray | float) -> np.ndarray:
         """What is added to the likeness when the larger cluster holds this share of the items.
 
-        Someone who is in every fifth photo is a likelier match, beforehand, than someone who is in one of 1,000.
+        Someone who is in every fifth photo is a likelier match, beforehand, than someone who is in two.
         """
         return self.leniency * np.log1p(shares / _FAMILIAR_SHARE)
 
@@ -125,7 +126,7 @@ class _Forest:
     def _round(
         self, these: np.ndarray, those: np.ndarray, scores: np.ndarray, level: float
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Try each cluster's best edge, the best first. Returns the clusters changed and the edges used up."""
+        """Try each cluster's best edge, the best first. Returns the grown clusters and the barred edges."""
         ready = np.flatnonzero(scores >= level)
         best = np.full(len(self.roots), -np.inf)
         np.maximum.at(best, these[ready], scores[ready])
@@ -207,7 +208,9 @@ def _founded(forest: _Forest, pairs: tuple[np.ndarray, np.ndarray], thresholds: 
     evidence = np.maximum(mean_cosines, 0) * np.sqrt(sizes - 1) + thresholds.allowance(
         sizes / max(len(sizes), 1)
     )
-    founded = (sizes > 1) & (mean_cosines < thresholds.copy) & (evidence >= thresholds.found)
+    # Many items that alike are more often a studio session than one picture.
+    copies = mean_cosines >= np.where(sizes <= _USUAL_COPIES, thresholds.copy, (1 + thresholds.copy) / 2)
+    founded = (sizes > 1) & ~copies & (evidence >= thresholds.found)
     # Someone who is twice in one photo grows two clusters. The smaller gives way.
     for one, other in np.transpose(pairs)[forest.centroids.likeness(*pairs) >= thresholds.found].tolist():
         shared = forest.barriers.shared_sources(one, other)
@@ -229,7 +232,7 @@ def _attach(
     constraints: Constraints,
     callback: Callback,
 ) -> np.ndarray:
-    """Let each item that is alone join the most alike cluster that will have it, without moving its centroid."""
+    """Let each lone item join the most alike cluster that will have it, without moving its centroid."""
     barriers = Barriers(constraints)
     for item, root in enumerate(roots.tolist()):
         if root >= 0 and root != item:

@@ -15,6 +15,7 @@ _INDEX_BITS = 24
 _EMPTY = (1 << 16 + _INDEX_BITS) - 1
 _QUERY_BLOCK, _TARGET_BLOCK = 512, 4096
 _CELL_SIZE = 160
+_CELL_ROUNDS = 4
 _FIRST_CELLS = 3
 _SEARCHED_SHARE = 0.11  # Of all pairs.
 
@@ -94,7 +95,7 @@ class _Shortlists:
 
 
 def nearest(queries: np.ndarray, targets: np.ndarray, k: int, callback: Callback = unwatched) -> Graph:
-    """The k targets nearest to each query, exactly. Given one array twice, it leaves each vector itself out."""
+    """The k targets nearest to each query, exactly. Given one array twice, no vector lists itself."""
     best = _Shortlists(len(queries), k)
     _compare(best, queries, np.arange(len(queries)), targets, np.arange(len(targets)), callback)
     return best.graph()
@@ -110,7 +111,7 @@ def build_graph(vectors: np.ndarray, seed: int = 0, callback: Callback = unwatch
 def update_graph(
     graph: Graph, moved_to: np.ndarray, vectors: np.ndarray, seed: int = 0, callback: Callback = unwatched
 ) -> Graph:
-    """The graph of `vectors`, from an earlier one whose vector i is now number `moved_to[i]`, or -1 if gone."""
+    """The graph of `vectors`, from an earlier one whose vector i is now at `moved_to[i]`, or gone (-1)."""
     stayed = np.flatnonzero(moved_to >= 0)
     rows, before = moved_to[stayed], graph.indices[stayed]
     indices = np.where(before >= 0, moved_to[before], -1)
@@ -205,10 +206,10 @@ def approximate_graph(vectors: np.ndarray, seed: int = 0, callback: Callback = u
 
 def _cells(vectors: np.ndarray, seed: int, callback: Callback) -> np.ndarray:
     """Each vector's cell, numbered without gaps, from a few rounds of spherical k-means on a sample."""
-    rounds, wanted = 4, min(len(vectors) // _CELL_SIZE + 1, 2000)
+    wanted = min(len(vectors) // _CELL_SIZE + 1, 2000)
     sample = vectors[np.random.default_rng(seed).permutation(len(vectors))[: 50 * wanted]]
     centres = sample[:wanted]
-    for _ in range(rounds):
+    for _ in range(_CELL_ROUNDS):
         cell_of = _closest(sample, centres, lambda _: callback(0))
         centres = unit(np.array([sample[cell].sum(axis=0) for cell in members_of(cell_of)]))
     return np.unique(_closest(vectors, centres, callback), return_inverse=True)[1]

@@ -126,7 +126,7 @@ class Reviewer:
         return False
 
     def _move_strays(self) -> bool:
-        """Search from the person with most faces astray. A search that shows none of them costs an action too."""
+        """Search from the person with most faces astray. A fruitless search costs an action too."""
         sizes, homes = Counter(self._truth.values()), {}
         for group_id, members in self._groups():
             homes.setdefault(self._truth[members[0]], (group_id, members))

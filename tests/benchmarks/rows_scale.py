@@ -55,13 +55,13 @@ def group_vectors(run: Run) -> None:
 
 @row("large-models")
 def large_with_models(run: Run) -> None:
-    """A library of 100,000 faces, with models: jittered copies of LFW patches, and synthetic people's vectors."""
+    """100,000 faces, with models: jittered copies of LFW patches, and synthetic people's vectors."""
     _report_large(run, copied_library(run, FACES + NEW_FACES, models=run.models()))
 
 
 @row("large-built-in")
 def large_built_in(run: Run) -> None:
-    """A library of 100,000 faces, built in: jittered copies of LFW faces."""
+    """100,000 faces, built in: jittered copies of LFW faces."""
     _report_large(run, copied_library(run, FACES + NEW_FACES, models=None))
 
 

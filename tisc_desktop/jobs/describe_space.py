@@ -1,4 +1,4 @@
-"""The model whose vectors are in use, and the thresholds that follow from it. docs/grouping.md gives the reasons."""
+"""The model whose vectors are in use, and its thresholds. docs/grouping.md gives the reasons."""
 
 import math
 from dataclasses import asdict, dataclass
@@ -17,7 +17,7 @@ _STRANGERS_COHESION, _ONE_PERSON_COHESION = 0.68, 0.76
 
 @dataclass(frozen=True)
 class Space:
-    """A recogniser has a pair threshold. A built-in basis has a spread and a cohesion, as `Basis` defines them."""
+    """A recogniser has a pair threshold. A built-in `Basis` has a spread and a cohesion."""
 
     model: str
     pair_threshold: float = 0.0
@@ -51,7 +51,7 @@ class Space:
             join, found = (
                 1 - (1 - self.pair_threshold) ** (power * crowding * 2.5**lean) for power in (1.42, 1.46)
             )
-            return Thresholds(join, found, copy=max(0.92, (1 + found) / 2))
+            return Thresholds(join, found, copy=max(0.88, (1 + found) / 2))
         # Centring takes out what the faces share. The fewer the people, the more of that was who they are.
         familiarity = (self.cohesion - _STRANGERS_COHESION) / (_ONE_PERSON_COHESION - _STRANGERS_COHESION)
         units = (

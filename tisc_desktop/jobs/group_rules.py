@@ -66,7 +66,7 @@ class Problem:
         return rules
 
     def targets(self, labels: np.ndarray) -> np.ndarray:
-        """For each face of the standing, its group: an id, `NO_GROUP`, or -1, -2, ... for new ones, largest first.
+        """For each face of the standing: a group id, `NO_GROUP`, or -1, -2, ... for new ones by size.
 
         A cluster takes the id of the group that it shares most faces with, so labels last.
         """

@@ -17,7 +17,7 @@ _GROUP_CANDIDATES, _FACE_CANDIDATES = 8, 2
 _SHOWN = 6
 _MOST_OFFERED = 12
 _LEAST_CHANCE = 0.02
-# The odds of a yes, fitted to labelled photos: their slope for each unit of chance likeness, and where they are even.
+# The log-odds of a yes: their slope, and how far below the threshold they are even, both in `Space.unit`.
 _SLOPE, _EVEN_ODDS = 2.0, 0.75
 
 
@@ -97,7 +97,7 @@ class MergeFinder:
     def _offers(
         self, ids: np.ndarray, centroids: Centroids, judge: "_Judge"
     ) -> Iterator[tuple[float, int, list[int], float]]:
-        """For each group, as many ungrouped faces as one yes is most likely to settle, with worth and chance."""
+        """Worth, label, rows and chance of the batch of ungrouped faces that best suits each group."""
         rows, labels = self._face_pairs[:, 0], positions(ids, self._face_pairs[:, 1])
         dots = np.vecdot(self._vectors[rows], centroids.sums[labels])
         chances = self._chances(
@@ -183,7 +183,7 @@ class _Judge:
         )
 
     def _telling(self, label: int, other_side: np.ndarray) -> list[int]:
-        """Clear faces that are typical of their group, leaning to those that compare best with the other side."""
+        """Clear faces that are typical of their group, leaning to those most like the other side."""
         rows = self._members[label]
         scores = self._vectors[rows] @ (unit(self._sums[label]) + unit(other_side) / 4)
         order = np.argsort(-(scores + self._standing.qualities[rows] / 10), kind="stable")

@@ -55,9 +55,11 @@ def read(library: Library, tick: Callable[[], None] = lambda: None) -> Standing:
     with library.snapshot():
         while rows := library.rows(
             f"""SELECT members.face_id, photo_id, iif(origin = 'whole', 1, quality),
-                       CASE state WHEN 'unconfirmed' THEN {UNCONFIRMED} WHEN 'confirmed' THEN {CONFIRMED}
-                                  WHEN 'ignored' THEN {EXCLUDED} WHEN 'not_a_face' THEN {EXCLUDED} ELSE {FREE} END,
-                       coalesce(members.group_id, {NO_GROUP}), coalesce(into_id, proposals.group_id, {NO_GROUP})
+                       CASE WHEN state = 'unconfirmed' THEN {UNCONFIRMED}
+                            WHEN state = 'confirmed' THEN {CONFIRMED}
+                            WHEN state IN ('ignored', 'not_a_face') THEN {EXCLUDED} ELSE {FREE} END,
+                       coalesce(members.group_id, {NO_GROUP}),
+                       coalesce(into_id, proposals.group_id, {NO_GROUP})
                 FROM members CROSS JOIN faces ON faces.id = members.face_id
                 LEFT JOIN proposals ON proposals.face_id = members.face_id
                 LEFT JOIN merges ON merges.group_id = proposals.group_id
