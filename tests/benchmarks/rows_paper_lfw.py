@@ -149,7 +149,7 @@ def against_rasl(run: Run) -> None:
         our_scores, ours, theirs = np.transpose(list(map(_race, stacks, rasls)))
         their_scores = baselines.best_scores("LSR", stacks, [rasl.transforms for rasl in rasls])
         faces, leads = len(stacks[0].labels), our_scores - their_scores
-        run.report(f"{faces} faces: faster by", theirs / ours, unit="×", digits=0, target=at_least(100))
+        run.report(f"{faces} faces: faster by", theirs / ours, unit="×", target=at_least(100))
         run.report(f"{faces} faces: more accurate by", leads, unit=" points", target=at_least(0.1))
         lines.append((faces, mean_and_spread(ours, 2), mean_and_spread(theirs, 0)))
     run.table(("faces", "engine, s", "RASL + LSR, s"), lines)

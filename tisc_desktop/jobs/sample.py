@@ -72,8 +72,8 @@ def _paint(shot: Shot, random: np.random.Generator) -> Image.Image:
     canvas = shot.scene.background((_WIDTH, _HEIGHT), random)
     for sitter in shot.sitters:
         # Shoulders lean less than the head does.
-        shoulders = sitter.place.matrix @ (0, 0.63, 1)
-        body = GreenBox(*shoulders, sitter.place.size, sitter.place.angle / 3)
+        x, y = sitter.place.matrix @ (0, 0.63, 1)
+        body = GreenBox(x, y, sitter.place.size, sitter.place.angle / 3)
         draw_body(Pen(canvas, body.matrix), sitter.look)
     for sitter in shot.sitters:
         draw_head(Pen(canvas, sitter.place.matrix), CAST[sitter.character], sitter.look)
