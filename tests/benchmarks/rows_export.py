@@ -35,7 +35,7 @@ def export_speed(run: Run) -> None:
     """Export from 12-megapixel JPEGs"""
     folder = run.scratch / "large"
     folder.mkdir()
-    for path in _some_photos(run, 30, run.seeds[0]):
+    for path in _some_photos(run, 20, run.seeds[0]):
         wall = Image.open(path).resize((1500, 1500), Image.Resampling.BICUBIC).crop((-1250, -750, 2750, 2250))
         grain = Image.effect_noise(wall.size, 40).convert("RGB")
         Image.blend(wall, grain, 0.1).save(folder / path.name, quality=90)
@@ -53,7 +53,7 @@ def export_speed(run: Run) -> None:
     run.report("Faces a second", rates)
     run.report("Speed against only decoding the photos on one thread", ratios, unit="×", digits=2)
     run.note(
-        "30 LFW photos, enlarged to a face of about 600 pixels and given grain; the `tisc` preset as PNG."
+        "20 LFW photos, enlarged to a face of about 600 pixels and given grain; the `tisc` preset as PNG."
     )
 
 

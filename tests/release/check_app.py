@@ -93,9 +93,9 @@ def test_a_user_adds_photos_names_a_group_and_exports(app, display, tmp_path):
         seconds = time.monotonic() - began
         largest = until(people, "it had grouped the photos", window)[0]
         time.sleep(2)
-        enter("Anna")
         named = {"name": "Anna", "named": True, "faces": largest["faces"]}
-        until(lambda: named in people(), "the group was named", window)
+        # The window may show the groups later than the library has them, so the name is offered again.
+        until(lambda: named in people() or enter("Anna"), "the group was named", window, pause=4)
         xdotool(display, "key", "ctrl+e")
         until(lambda: focused("Export Faces"), "the export dialog was up", window)
         enter(str(out))
