@@ -32,7 +32,7 @@ _STAGE = "Aligning faces"
 _BATCH = 128
 _RANK = 192
 _BLUR = 0.5
-_HOLD = 1.5
+_HOLD, _FEW_FACES_FIRMNESS = 1.5, 5
 _WHOLE_HOLD = 0.1  # No detector has placed a whole image, so it may have far to go.
 _USUAL_LAM = 0.1
 # The user's λ is on the paper's scale, and frames without their lighting vary this much more than grey ones.
@@ -133,7 +133,8 @@ class _Run:
             Framing.of_whole(alignments.whole_shapes(self._library, ids)) if self._whole else FACE_FRAMING
         )
         stack = self._stack(framing, faces)
-        hold = (_WHOLE_HOLD if self._whole else _HOLD) + alignment.hold_for_few(len(faces))
+        few = alignment.hold_for_few(len(faces))
+        hold = _WHOLE_HOLD + few if self._whole else _HOLD + _FEW_FACES_FIRMNESS * few
 
         def report(now: alignment.Iteration) -> None:
             self._progress(Step(_STAGE, self.done, self._total, framing.average(now.frames), now.objective))
