@@ -1,6 +1,5 @@
 """How quick a scan is, and how many faces it finds."""
 
-import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -27,6 +26,7 @@ from tisc_desktop.records import FacesMode
 
 TWELVE_MEGAPIXELS = (4000, 3000)
 EACH_KIND = 15
+LFW_CENTRE = Box(124, 124, 2, 2)  # The label is for the face that covers it.
 # What a photo of each kind is made from, how much of the frame's width that fills, and its quarter turns.
 KINDS = {
     "groups": ("groups", 1.0, 0),
@@ -160,7 +160,7 @@ def detection(run: Run) -> None:
     with one_thread():
         for name, models in detectors.items():
             found = [examine(path, models, FacesMode.MAIN).faces for path in portraits]
-            labelled = [any(math.dist(face.box.centre, (125, 125)) < 40 for face in faces) for faces in found]
+            labelled = [any(face.box.overlap(LFW_CENTRE) for face in faces) for faces in found]
             label = f"{name}: the main face is the labelled one, in {len(portraits):,} LFW photos"
             run.report(label, 100 * np.mean(labelled), unit="%", floor=at_least(96))
             filled = [bool(examine(path, models, FacesMode.MAIN).faces) for path in crops]

@@ -43,9 +43,7 @@ def update(
     def run_grouping() -> GroupReport:
         from tisc_desktop.jobs.group import group
 
-        report = group(library, group_options, progress)
-        catalog.set_grouping_due(library, False)
-        return report
+        return group(library, group_options, progress)
 
     def after_saving(examined: int, left: int) -> None:
         nonlocal next_groups_after
