@@ -64,15 +64,6 @@ class GreenBox(NamedTuple):
             float(matrix[0, 2]), float(matrix[1, 2]), math.hypot(cosine, sine), math.atan2(sine, cosine)
         )
 
-    @classmethod
-    def from_landmarks(cls, landmarks: np.ndarray) -> Self:
-        """The least-squares fit of `FACE_POINTS` to five landmarks, shape (5, 2)."""
-        template, found = FACE_POINTS @ (1, 1j), landmarks @ (1, 1j)
-        centred = template - template.mean()
-        turn = np.vdot(centred, found) / np.vdot(centred, centred)
-        centre = found.mean() - turn * template.mean()
-        return cls(float(centre.real), float(centre.imag), float(abs(turn)), float(np.angle(turn)))
-
     @property
     def matrix(self) -> np.ndarray:
         cosine, sine = self.size * math.cos(self.angle), self.size * math.sin(self.angle)
@@ -86,16 +77,3 @@ class GreenBox(NamedTuple):
 def apply(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Map points, shape (n, 2), through a 2×3 matrix."""
     return points @ matrix[:, :2].T + matrix[:, 2]
-
-
-def compose(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
-    """The matrix that applies `inner`, then `outer`. Either may be a stack, shape (n, 2, 3)."""
-    result = outer[..., :2] @ inner
-    result[..., 2] += outer[..., 2]
-    return result
-
-
-def invert(matrix: np.ndarray) -> np.ndarray:
-    """The inverse of a 2×3 matrix, or of each in a stack."""
-    linear = np.linalg.inv(matrix[..., :2])
-    return np.concatenate([linear, -linear @ matrix[..., 2:]], axis=-1)

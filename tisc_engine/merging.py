@@ -107,7 +107,7 @@ class _Forest:
         while len(scores) and (len(levels) > 1 or scores.max() >= levels[0]):
             self._share += (1 - self._share) / _LEVELS
             grown, spent = self._round(these, those, scores, levels[0])
-            merged |= grown.any()
+            merged |= bool(grown.any())
             levels = levels[1:] or levels
             stale = (grown[these] | grown[those]) & ~spent
             kept = ~(stale | spent)
@@ -115,7 +115,7 @@ class _Forest:
             self.tick()
             scores = np.concatenate([scores[kept], self.scores(*ends)])
             these, those = np.concatenate([these[kept], ends[0]]), np.concatenate([those[kept], ends[1]])
-        return bool(merged)
+        return merged
 
     def _distinct(self, these: np.ndarray, those: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         these, those = self.roots[these], self.roots[those]

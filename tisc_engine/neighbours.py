@@ -117,7 +117,7 @@ def update_graph(
     indices = np.where(before >= 0, moved_to[before], -1)
     everyone = np.arange(len(vectors))
     new = np.setdiff1d(everyone, rows, assume_unique=True)
-    intact = ((before < 0) | (indices >= 0)).all(axis=1)
+    intact = np.count_nonzero((before >= 0) & (indices < 0), axis=1) == 0
     unsure = np.concatenate([new, rows[~intact]])
     if len(unsure) > _SEARCHED_SHARE * len(vectors):
         return build_graph(vectors, seed, callback)

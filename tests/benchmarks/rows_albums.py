@@ -114,15 +114,16 @@ def _average_linkage(stored: np.ndarray) -> Iterator[np.ndarray]:
 def _infomap(stored: np.ndarray) -> Iterator[np.ndarray]:
     from infomap import Infomap
 
-    graph = build_graph(stored)
+    graph, cosines = build_graph(stored), np.triu(stored @ stored.T, 1)
     for threshold in _THRESHOLDS:
-        these, those = graph.edges(threshold)
-        weights = np.vecdot(stored[these], stored[those])
-        network = Infomap(two_level=True, directed=True, silent=True, seed=1)
-        network.add_links(zip(these.tolist(), those.tolist(), weights.tolist(), strict=True))
-        network.run()
-        modules = network.get_modules()
-        yield np.array([modules.get(node, -1) for node in range(len(stored))])
+        # On the graph of nearest neighbours, and on that of all pairs.
+        for directed, ends in ((True, graph.edges(threshold)), (False, np.nonzero(cosines >= threshold))):
+            weights = np.vecdot(stored[ends[0]], stored[ends[1]])
+            network = Infomap(two_level=True, directed=directed, silent=True, seed=1)
+            network.add_links(zip(ends[0].tolist(), ends[1].tolist(), weights.tolist(), strict=True))
+            network.run()
+            modules = network.get_modules()
+            yield np.array([modules.get(node, -1) for node in range(len(stored))])
 
 
 _RIVALS: dict[str, Callable[[np.ndarray], Iterator[np.ndarray]]] = {

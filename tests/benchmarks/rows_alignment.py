@@ -14,11 +14,11 @@ from tests.benchmarks.scanned import scanned
 from tisc_desktop.export import presets
 from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.faces.patches import open_patch
-from tisc_desktop.geometry import invert
 from tisc_desktop.jobs.align import align
 from tisc_desktop.library import alignments, queries
 from tisc_desktop.library.database import Library, id_list
 from tisc_desktop.records import FacesMode
+from tisc_engine.transforms import invert
 
 _LAST_TUNING_PERSON = "035"  # Of CFP. The settings were chosen on the landmarks of people up to this one.
 _TUNING_PEOPLE = 1100  # Of LFW, in order. The rule for false boxes was chosen on them.

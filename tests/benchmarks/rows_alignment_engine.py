@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from tests.benchmarks import datasets, stacks
 from tests.benchmarks.baselines import accuracy
 from tests.benchmarks.harness import Run, at_most, mean_and_spread, row
-from tests.benchmarks.scanned import scanned
+from tests.benchmarks.large_library import copied_library
 from tisc_desktop.jobs.align import FACE_FRAMING, align
 from tisc_desktop.library.database import Library
 from tisc_engine import TISC, affinities, alignment, self_expression
@@ -86,41 +86,17 @@ def _costs() -> Iterator[list[object]]:
 
 @row("align-scaling")
 def align_scaling(run: Run) -> None:
-    """Align ten times the faces: jittered copies of 700 LFW faces."""
-    photos = datasets.draw(datasets.people(run.data("lfw")), 20, 35, run.seeds[0])
+    """Align ten times the faces: jittered copies of LFW faces."""
     seconds = []
     for count in (10_000, 100_000):
-        with scanned(run, photos) as found:
-            _copy_faces(found.library, count, run.seeds[0])
+        path = copied_library(run, count, models=None)
+        with Library(path) as library:
             started = time.perf_counter()
-            aligned = align(found.library).aligned
+            aligned = align(library).aligned
             seconds.append(time.perf_counter() - started)
+        path.unlink()
         run.report(f"{aligned:,} faces", seconds[-1], unit=" s")
     run.report("Ratio", seconds[1] / seconds[0], unit="×", target=at_most(11))
-
-
-def _copy_faces(library: Library, count: int, seed: int) -> None:
-    """Fill the library with copies of its faces, each with a slightly different start."""
-    originals = library.column("SELECT id FROM faces")
-    first_id, random = library.value("SELECT max(id) + 1 FROM faces"), np.random.default_rng(seed)
-    copies = [
-        (first_id + number, originals[number % len(originals)], *random.normal(0, 0.02, 4).tolist())
-        for number in range(count - len(originals))
-    ]
-    with library.transaction():
-        library.execute_many(
-            """INSERT INTO faces (id, photo_id, origin, x, y, width, height, confidence, quality,
-                                  start_x, start_y, start_size, start_angle)
-               SELECT ?1, photo_id, origin, x, y, width, height, confidence, quality,
-                      start_x + ?3 * start_size, start_y + ?4 * start_size,
-                      start_size * (1 + ?5), start_angle + ?6
-               FROM faces WHERE id = ?2""",
-            copies,
-        )
-        library.execute_many(
-            "INSERT INTO patches SELECT ?1, to_photo, jpeg FROM patches WHERE face_id = ?2",
-            (copy[:2] for copy in copies),
-        )
 
 
 def _variants(lam: float) -> dict[str, dict[str, object]]:

@@ -8,8 +8,8 @@ import numpy as np
 from tests.benchmarks import datasets, figures
 from tests.benchmarks.harness import Run, at_least, row
 from tests.benchmarks.stacks import turn_and_shift
-from tisc_desktop.geometry import compose, invert
 from tisc_engine import TISC
+from tisc_engine.transforms import compose, invert
 
 _EYE_CORNERS = np.array([(8.2, 23.4, 1), (49.7, 23.4, 1)]).T
 _PITCH = (49.7 - 8.2) / 50  # Image pixels for a frame pixel.

@@ -16,7 +16,7 @@ from tests.benchmarks.baselines import Comparison, accuracy, compare, fit_engine
 from tests.benchmarks.harness import Run, at_least, at_most, mean_and_spread, row
 from tests.benchmarks.rasl_baseline import RaslRun, cached_rasl
 from tests.benchmarks.stacks import Stack, face_stack
-from tisc_desktop.geometry import compose, invert
+from tisc_engine.transforms import compose, invert
 
 _SIZES = (5, 10, 15, 20)
 _QUICK_SIZE = 10

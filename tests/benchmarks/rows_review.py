@@ -71,6 +71,7 @@ class Reviewer:
     def __init__(self, library: Library, truth: dict[int, int], random: np.random.Generator | None) -> None:
         self._library, self._truth, self._random = library, truth, random
         self._advisor = Advisor(library)
+        self._queue: list[MergeSuggestion] = []  # A no leaves the other questions valid.
         self._skipped: list[MergeSuggestion] = []
         self._searched: set[int] = set()
         self._group_of: dict[int, int] = {}
@@ -86,25 +87,25 @@ class Reviewer:
             if scores[-1] >= goal or not (self._answer() or self._move_intruders() or self._move_strays()):
                 return np.array(scores)
 
-    def _members(self, group_id: int) -> list[int]:
-        return [face_id for face_id, held_by in self._group_of.items() if held_by == group_id]
-
     def _person(self, face_ids: list[int]) -> int | None:
         return Counter(map(self._truth.get, face_ids)).most_common(1)[0][0]
 
     def _answer(self) -> bool:
-        queue = self._advisor.merge_suggestions(_WHOLE_QUEUE if self._random else 1, self._skipped)
-        if not queue:
+        if not self._queue:
+            self._queue = self._advisor.merge_suggestions(_WHOLE_QUEUE if self._random else 1, self._skipped)
+        if not self._queue:
             return False
-        asked = queue[self._random.integers(len(queue)) if self._random else 0]
+        asked = self._queue.pop(self._random.integers(len(self._queue)) if self._random else 0)
         person = self._person(asked.face_ids)
         right = [face_id for face_id in asked.other_face_ids if self._truth.get(face_id, -1) == person]
         if person is None:
             self._skipped.append(asked)
         elif asked.other_id is None and right:
             decisions.move(self._library, right, asked.group_id)
+            self._queue = []
         elif asked.other_id is not None and self._person(asked.other_face_ids) == person:
             decisions.merge(self._library, [asked.other_id], asked.group_id)
+            self._queue = []
         else:
             decisions.separate(self._library, asked.face_ids, asked.other_face_ids)
         return True

@@ -7,10 +7,11 @@ from tests.export.album import manifest, texture
 from tisc_desktop.errors import UserError
 from tisc_desktop.export import crops
 from tisc_desktop.export.options import ExportOptions
-from tisc_desktop.geometry import ARCFACE_POINTS, FACE_POINTS, Box, GreenBox, apply, invert
+from tisc_desktop.geometry import ARCFACE_POINTS, FACE_POINTS, Box, GreenBox, apply
 from tisc_desktop.jobs import export_rendering
 from tisc_desktop.jobs.export import export, preview
 from tisc_desktop.library import decisions
+from tisc_engine.transforms import invert
 
 LANDMARKS = np.array([(50.0, 42), (66, 44), (57, 52), (51, 59), (63, 61)])
 

@@ -4,11 +4,12 @@ import pytest
 
 from tests.library import builder
 from tisc_desktop.errors import Cancelled
-from tisc_desktop.geometry import FACE_POINTS, GreenBox, apply, compose, invert
+from tisc_desktop.geometry import FACE_POINTS, GreenBox, apply
 from tisc_desktop.jobs import align as job
 from tisc_desktop.jobs.align import AlignReport, align
 from tisc_desktop.jobs.align_paper import paper_affinity
 from tisc_desktop.library import decisions, engine_state, queries
+from tisc_engine.transforms import compose, invert
 
 START = GreenBox(139.5, 139.5, 80, 0)  # The builder's.
 SKIN, BLUE = (120, 150, 205), (200, 120, 60)

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from tisc_desktop.export.options import ExportOptions
-from tisc_desktop.geometry import FACE_CORNERS, apply, compose, invert
+from tisc_desktop.geometry import FACE_CORNERS, apply
+from tisc_engine.transforms import compose, invert
 
 _LOBES = 3
 # A Lanczos kernel grows with the reduction, so averaging whole blocks does the first part of a large one.

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from tisc_desktop.export import crops
-from tisc_desktop.geometry import GreenBox, compose, invert
+from tisc_desktop.geometry import GreenBox
 from tisc_desktop.progress import Progress, Step
+from tisc_engine.transforms import compose, invert
 
 SIDE = 40
 STAGE = "Finding near-duplicates"

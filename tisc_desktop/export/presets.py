@@ -3,8 +3,9 @@
 import numpy as np
 
 from tisc_desktop.export.options import ExportOptions
-from tisc_desktop.geometry import ARCFACE_POINTS, FACE_POINTS, GreenBox, apply, compose
+from tisc_desktop.geometry import ARCFACE_POINTS, FACE_POINTS, GreenBox, apply
 from tisc_desktop.records import Face, Origin
+from tisc_engine.transforms import compose
 
 # The whole head with its hair, in face coordinates.
 _HEAD_CENTRE, _HEAD_SIDE = (0.0, -0.12), 1.8

@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 
 from tisc_desktop.faces.picture import box_at, quarter_turns, step_of
-from tisc_desktop.geometry import FACE_POINTS, Box, GreenBox, apply, compose
+from tisc_desktop.geometry import FACE_POINTS, Box, GreenBox, apply
+from tisc_engine.transforms import compose
 
 
 @dataclass(frozen=True)

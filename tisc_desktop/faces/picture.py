@@ -6,7 +6,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from tisc_desktop.geometry import Box, GreenBox, apply, compose, invert
+from tisc_desktop.geometry import Box, GreenBox, apply
+from tisc_engine.transforms import compose, invert
 
 
 def scaling(x_step: float, y_step: float, left: float = 0, top: float = 0) -> np.ndarray:

@@ -7,7 +7,8 @@ import numpy as np
 
 from tisc_desktop.faces.detection import Detection
 from tisc_desktop.faces.picture import Picture, box_at
-from tisc_desktop.geometry import apply, invert
+from tisc_desktop.geometry import apply
+from tisc_engine.transforms import invert
 
 _FACE_PIXELS, _RIM = 64, 7
 _USELESS_SIZE, _AMPLE_SIZE = 12, 64

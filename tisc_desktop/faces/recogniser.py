@@ -14,8 +14,9 @@ from tisc_desktop.errors import UserError
 from tisc_desktop.faces.network import Network
 from tisc_desktop.faces.patches import open_patch
 from tisc_desktop.faces.picture import Picture
-from tisc_desktop.geometry import ARCFACE_POINTS, FACE_POINTS, GreenBox, compose
+from tisc_desktop.geometry import ARCFACE_POINTS, FACE_POINTS, GreenBox
 from tisc_desktop.records import Patch
+from tisc_engine.transforms import compose
 
 _SIDE = 112
 _CROP_TO_FACE = np.linalg.lstsq(np.column_stack([ARCFACE_POINTS, np.ones(5)]), FACE_POINTS)[0].T

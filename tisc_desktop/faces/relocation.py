@@ -8,8 +8,9 @@ import numpy as np
 from tisc_desktop.faces.detection import Detection
 from tisc_desktop.faces.patches import open_patch
 from tisc_desktop.faces.picture import Picture, face_frame, scaling
-from tisc_desktop.geometry import GreenBox, compose, invert
+from tisc_desktop.geometry import GreenBox
 from tisc_desktop.records import Patch
+from tisc_engine.transforms import compose, invert
 
 _FACE_PIXELS, _SIDE, _SLACK = 32, 40, 5
 _SAME = 0.85  # The correlation of fine detail that only the very same shot of a face reaches.

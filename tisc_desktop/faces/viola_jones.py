@@ -11,7 +11,8 @@ import numpy as np
 from tisc_desktop.faces.detection import Detection, map_green_box
 from tisc_desktop.faces.picture import Picture, box_at, face_frame
 from tisc_desktop.faces.search import Detector, Plan
-from tisc_desktop.geometry import Box, GreenBox, compose
+from tisc_desktop.geometry import Box, GreenBox
+from tisc_engine.transforms import compose
 
 _WINDOW = 20
 _FACE_PIXELS, _CROP_SIDE = 36, 60

@@ -7,8 +7,9 @@ from typing import Self
 import cv2
 import numpy as np
 
-from tisc_desktop.geometry import GreenBox, compose, invert
+from tisc_desktop.geometry import GreenBox
 from tisc_desktop.library.alignments import Unaligned
+from tisc_engine.transforms import compose, invert
 from tisc_engine.warping import Stack, fitting_shape
 
 _FACES_BETWEEN_REPORTS = 50

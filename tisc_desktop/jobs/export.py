@@ -14,7 +14,6 @@ from tisc_desktop.export import crops, folder, manifest, names, presets
 from tisc_desktop.export.manifest import Entry
 from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.faces.patches import open_patch
-from tisc_desktop.geometry import compose, invert
 from tisc_desktop.jobs import export_choice
 from tisc_desktop.jobs.export_choice import Choice, NothingToExport
 from tisc_desktop.jobs.export_rendering import rendered
@@ -24,6 +23,7 @@ from tisc_desktop.photos.decode import decode
 from tisc_desktop.progress import Progress, Step, silent
 from tisc_desktop.records import Face, Photo
 from tisc_desktop.wording import counted
+from tisc_engine.transforms import compose, invert
 
 _PREVIEW_SIDE = 512
 _PREVIEW_PHOTO_SIDE = 1000

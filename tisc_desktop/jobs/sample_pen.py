@@ -7,7 +7,8 @@ from typing import Self
 import cv2
 import numpy as np
 
-from tisc_desktop.geometry import apply, compose
+from tisc_desktop.geometry import apply
+from tisc_engine.transforms import compose
 
 Colour = tuple[float, ...]
 Points = Sequence[tuple[float, float]] | np.ndarray

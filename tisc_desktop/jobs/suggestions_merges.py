@@ -18,7 +18,7 @@ _SHOWN = 6
 _MOST_OFFERED = 12
 _LEAST_CHANCE = 0.02
 # The log-odds of a yes: their slope, and how far below the threshold they are even, both in `Space.unit`.
-_SLOPE, _EVEN_ODDS = 2.0, 0.75
+_BUILT_IN_ODDS, _RECOGNISER_ODDS = (1.4, 0.4), (3.0, 0.1)
 
 
 @dataclass(frozen=True)
@@ -68,14 +68,15 @@ class MergeFinder:
                 if frozenset((ids[label], None)) not in skipped:
                     found.append(judge.offer(label, rows, chance))
             elif frozenset(ids[pairs[index]].tolist()) not in skipped and judge.may_merge(*pairs[index]):
-                found.append(judge.merge(*pairs[index], float(chances[index])))
+                found.append(judge.merge(pairs[index, 0], pairs[index, 1], float(chances[index])))
         return found
 
     def _chances(self, scores: np.ndarray, larger_sizes: np.ndarray) -> np.ndarray:
         margins = (
             scores + self._thresholds.allowance(larger_sizes / len(self._vectors)) - self._thresholds.join
         )
-        return expit(_SLOPE * (margins / self._space.unit + _EVEN_ODDS))
+        slope, even = _BUILT_IN_ODDS if self._space.built_in else _RECOGNISER_ODDS
+        return expit(slope * (margins / self._space.unit + even))
 
     def _update_pairs(self, group_of: np.ndarray, ids: np.ndarray, directions: np.ndarray) -> None:
         moved = group_of != self._group_of

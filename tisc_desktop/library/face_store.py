@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tisc_desktop.geometry import Box, GreenBox, compose, invert
+from tisc_desktop.geometry import Box, GreenBox
 from tisc_desktop.library.database import Library, id_list
 from tisc_desktop.records import Origin, Patch
+from tisc_engine.transforms import compose, invert
 
 _START = "start_x, start_y, start_size, start_angle"
 _PLACE = f"origin, x, y, width, height, {_START}, landmarks, confidence"
