@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 from tisc_desktop import geometry
 from tisc_desktop.geometry import GreenBox
 from tisc_desktop.records import Face, Origin, Patch
+from tisc_engine.transforms import compose, invert
 
 RED = QColor("#ff3b30")
 GREEN = QColor("#1fe064")
@@ -66,7 +67,7 @@ def view_of(face: Face, patch: Patch, look: Look) -> GreenBox:
 
 def photo_to_thumbnail(view: GreenBox, side: int) -> np.ndarray:
     middle = (side - 1) / 2
-    return geometry.compose(np.array([[side, 0, middle], [0, side, middle]]), geometry.invert(view.matrix))
+    return compose(np.array([[side, 0, middle], [0, side, middle]]), invert(view.matrix))
 
 
 def face_thumbnail(face: Face, patch: Patch, look: Look, side: int, line_width: float) -> QImage:
@@ -92,7 +93,7 @@ def average_face(
 
 def _resampled(patch: Patch, from_photo: np.ndarray, side: int) -> QImage:
     source = QImage.fromData(patch.jpeg)
-    transform = qt_transform(geometry.compose(from_photo, patch.to_photo))
+    transform = qt_transform(compose(from_photo, patch.to_photo))
     scale = math.sqrt(abs(transform.determinant()))
     if scale < 0.7 and not source.isNull():
         # QPainter only interpolates, which aliases when it shrinks this much.

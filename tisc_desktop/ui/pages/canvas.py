@@ -25,6 +25,7 @@ from tisc_desktop.geometry import Box, GreenBox
 from tisc_desktop.library.search import SET_ASIDE
 from tisc_desktop.records import Face
 from tisc_desktop.ui import rendering
+from tisc_engine.transforms import compose, invert
 
 Layer = tuple[QImage, np.ndarray]  # A picture, and the matrix from its pixels to the photo's.
 
@@ -127,7 +128,7 @@ class PhotoCanvas(QWidget):
         return geometry.apply(self.to_screen, np.asarray(points, float))
 
     def _in_photo(self, position: QPointF) -> np.ndarray:
-        return geometry.apply(geometry.invert(self.to_screen), np.array(position.toTuple()) - 0.5)
+        return geometry.apply(invert(self.to_screen), np.array(position.toTuple()) - 0.5)
 
     def turn_handle(self, box: GreenBox) -> np.ndarray:
         return geometry.apply(box.matrix, np.array([0, -0.5 - _TURN_HANDLE / (box.size * self.scale)]))
@@ -146,7 +147,7 @@ class PhotoCanvas(QWidget):
         hits = [
             face
             for face in self.faces.values()
-            if np.abs(geometry.apply(geometry.invert(face.green.matrix), point)).max() <= 0.5
+            if np.abs(geometry.apply(invert(face.green.matrix), point)).max() <= 0.5
         ]
         return min(hits, key=lambda face: face.green.size).id if hits else None
 
@@ -248,7 +249,7 @@ class PhotoCanvas(QWidget):
             painter.fillRect(self.rect(), _BACKGROUND)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             for image, to_photo in self.layers:
-                painter.setTransform(rendering.qt_transform(geometry.compose(self.to_screen, to_photo)))
+                painter.setTransform(rendering.qt_transform(compose(self.to_screen, to_photo)))
                 painter.drawImage(0, 0, image)
             painter.resetTransform()
             for face in sorted(self.faces.values(), key=lambda face: face.id == self.chosen):
