@@ -2,7 +2,10 @@
 
 import io
 import math
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -117,3 +120,8 @@ def test_the_cache_of_thumbnails_is_bounded(app, monkeypatch):
         app.desk.thumbnails.face(face_id, Look.BOXES, 256, 1)
     app.settle()
     assert 2_000_000 < app.desk.thumbnails.bytes <= 3_000_000
+
+
+def test_drawing_on_other_threads_never_deadlocks_with_the_window():
+    program = [sys.executable, "-m", "tests.ui.draw_beside_events"]
+    assert subprocess.run(program, cwd=Path(__file__).parents[2], timeout=120).returncode == 0

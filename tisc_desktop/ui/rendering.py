@@ -1,10 +1,12 @@
 """Draw faces and their boxes into QImages. Safe on any thread."""
 
+import io
 import math
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
 
 import numpy as np
+from PIL import Image
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 
@@ -40,6 +42,12 @@ def to_qimage(pixels: np.ndarray) -> QImage:
     pixels = np.ascontiguousarray(pixels)
     form = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGB888
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], form).copy()
+
+
+def patch_image(patch: Patch) -> QImage:
+    # Qt's own readers make QObjects while they hold the interpreter lock, which deadlocks with the window.
+    with Image.open(io.BytesIO(patch.jpeg), formats=["JPEG"]) as image:
+        return to_qimage(np.asarray(image.convert("RGB"))).convertToFormat(QImage.Format.Format_RGB32)
 
 
 def draw_boxes(painter: QPainter, red: np.ndarray, green: np.ndarray, width: float) -> None:
@@ -92,10 +100,10 @@ def average_face(
 
 
 def _resampled(patch: Patch, from_photo: np.ndarray, side: int) -> QImage:
-    source = QImage.fromData(patch.jpeg)
+    source = patch_image(patch)
     transform = qt_transform(compose(from_photo, patch.to_photo))
     scale = math.sqrt(abs(transform.determinant()))
-    if scale < 0.7 and not source.isNull():
+    if scale < 0.7:
         # QPainter only interpolates, which aliases when it shrinks this much.
         width, height = (max(1, round(length * scale)) for length in (source.width(), source.height()))
         transform = QTransform.fromScale(source.width() / width, source.height() / height) * transform

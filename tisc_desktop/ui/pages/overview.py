@@ -102,7 +102,7 @@ class OverviewPage(Page):
                 widgets.label("Looser", "muted"), self.strictness, widgets.label("Stricter  ", "muted")
             )
         )
-        self._fixed = widgets.link("", desk.actions["group"].trigger)
+        self._fixed = widgets.link("Number of people", desk.actions["group"].trigger)
         heading = widgets.row(
             widgets.label("Overview", "title"),
             self.subtitle,

@@ -26,7 +26,7 @@ _HINTS = (
 
 def _contents(library: Library, photo_id: int) -> tuple[Photo | None, list[Face], list[Layer]]:
     ids = search.face_ids_in_photo(library, photo_id)
-    patches = [(QImage.fromData(one.jpeg), one.to_photo) for one in queries.patches(library, ids).values()]
+    patches = [(rendering.patch_image(one), one.to_photo) for one in queries.patches(library, ids).values()]
     return queries.photos(library, [photo_id]).get(photo_id), queries.faces(library, ids), patches
 
 
