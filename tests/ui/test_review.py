@@ -148,6 +148,21 @@ def test_same_person_takes_yes_no_and_skip_and_remembers_a_no(app, start):
     assert asked[1] not in offered
 
 
+def test_an_answer_about_ungrouped_faces_takes_only_the_selected_ones(app):
+    loose = app.members("Group 1")[:3]
+    app.outside(lambda library: library.execute("DELETE FROM proposals WHERE face_id IN (?, ?, ?)", loose))
+    app.press("Ctrl+2")
+    page = app.pages.same
+    assert (page.question.other_id, sorted(page.question.other_face_ids)) == (None, sorted(loose))
+    app.click_cell(page.sides[1].grid, loose[1])
+    assert page.yes.text().startswith("Yes, Add 1 Selected")
+    app.press("Y")
+    assert [face.state for face in app.faces(loose)] == ["ungrouped", "confirmed", "ungrouped"]
+    assert page.yes.text().startswith("Yes, Add  (")
+    app.press("Y")
+    assert app.sizes["Group 1"] == 15
+
+
 def test_confirm_and_reject_by_keyboard_walk_through_a_person(app):
     app.enter("Anna")
     app.press("Ctrl+F")

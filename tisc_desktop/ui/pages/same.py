@@ -88,6 +88,7 @@ class SamePage(Page):
         self._faces.addWidget(widgets.panel(question))
         self.arrange(self._faces)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.sides[1].grid.selection_changed.connect(self._word_yes)
         desk.session.rewound.connect(self._drop_question)
         desk.session.decided.connect(self._drop_question)
         desk.session.opened.connect(self._skipped.clear)
@@ -121,13 +122,25 @@ class SamePage(Page):
         if question is not None:
             self.sides[0].show_side(question.group_id, list(question.face_ids))
             self.sides[1].show_side(question.other_id, list(question.other_face_ids))
+        self._word_yes()
         self.situation_changed.emit()
+
+    def _picked(self) -> list[int]:
+        """Ungrouped faces needn't all be one person, so an answer is about the selected ones, if any."""
+        loose = self.question is not None and self.question.other_id is None
+        return self.sides[1].grid.selected() if loose else []
+
+    def _word_yes(self) -> None:
+        text = "Yes, Merge"
+        if self.question is not None and self.question.other_id is None:
+            text = f"Yes, Add {len(self._picked())} Selected" if self._picked() else "Yes, Add"
+        self.yes.setText(f"{text}  ({actions.keys_of(self.desk.actions['yes'])})")
 
     def answer(self, same: bool) -> None:
         question = self.question
         if question is None:
             return
-        ours, theirs = list(question.face_ids), list(question.other_face_ids)
+        ours, theirs = list(question.face_ids), self._picked() or list(question.other_face_ids)
 
         def record(library: Library) -> None:
             if not same:
