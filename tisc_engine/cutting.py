@@ -8,29 +8,58 @@ from scipy import sparse
 from tisc_engine import self_expression
 from tisc_engine.basis import discriminant
 from tisc_engine.constraints import Barriers, Constraints
+from tisc_engine.merging import Centroids
 from tisc_engine.neighbours import Graph, members_of
 from tisc_engine.spectral import Affinity, normalized_cuts
 
 _ALTERNATIVES = 5
 _LAM, _KEPT = 5.0, 12
 _RELABELLINGS = 6
+_MOST_RETRIED = 50  # Among more clusters a cut is slow, and one mistake costs little.
 
 
 def expression_affinity(
     vectors: np.ndarray, count: int, seed: int = 0, callback: Callable[[], None] = lambda: None
 ) -> sparse.csr_array:
-    """Self-expression, taken twice: a first cut into `count` shows which differences don't matter."""
-    labels = normalized_cuts(self_expression.sparse_affinity(vectors, _LAM, _KEPT), count, seed, callback)
-    # Each item takes the label that the others, by their share in rebuilding it, vote for.
+    """Self-expression, taken twice: a first cut into `count` shows which differences don't matter.
+
+    A cut sometimes halves one cluster and joins two others, so finer cuts, merged back, compete with it.
+    """
+    affinity = self_expression.sparse_affinity(vectors, _LAM, _KEPT)
     solved = vectors @ self_expression.ridge_inverse(vectors.T, _LAM).astype(np.float32)
-    for _ in range(_RELABELLINGS):
-        callback()
-        votes = _membership(labels, count).toarray()
-        votes -= votes.mean(axis=0)
-        labels = (solved @ (vectors.T @ votes) - np.vecdot(solved, vectors)[:, None] * votes).argmax(axis=1)
-    sharper = discriminant(vectors, labels)
+    finer = (count + 1 + count // 10, count + 1 + count // 2, 2 * count) if count <= _MOST_RETRIED else ()
+    rivals = []
+    for parts in sorted({count, *(parts for parts in finer if parts <= len(vectors))}):
+        labels = _merged_down(vectors, normalized_cuts(affinity, parts, seed, callback), count)
+        rivals.append(_voted(vectors, solved, labels, count, callback))
+    sharper = discriminant(vectors, max(rivals, key=lambda rival: rival[1])[0])
     callback()
     return self_expression.sparse_affinity(sharper, 2 * _LAM, _KEPT)
+
+
+def _merged_down(vectors: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray:
+    """Average linkage, until at most `count` clusters are left."""
+    while (left := labels.max() + 1) > count:
+        centroids = Centroids.of(vectors, labels, left)
+        means = centroids.sums / centroids.sizes[:, None]
+        cosines = means @ means.T
+        np.fill_diagonal(cosines, -np.inf)
+        kept, absorbed = divmod(cosines.argmax(), left)
+        labels = np.unique(np.where(labels == absorbed, kept, labels), return_inverse=True)[1]
+    return labels
+
+
+def _voted(
+    vectors: np.ndarray, solved: np.ndarray, labels: np.ndarray, count: int, callback: Callable[[], None]
+) -> tuple[np.ndarray, float]:
+    """Let the others vote on each label, by their share in rebuilding the item. Also the mean top vote."""
+    for _ in range(_RELABELLINGS):
+        callback()
+        ballots = _membership(labels, count).toarray()
+        ballots -= ballots.mean(axis=0)
+        votes = solved @ (vectors.T @ ballots) - np.vecdot(solved, vectors)[:, None] * ballots
+        labels = votes.argmax(axis=1)
+    return labels, float(votes.max(axis=1).mean())
 
 
 def graph_affinity(graph: Graph, least: float) -> sparse.csr_array:
