@@ -9,6 +9,8 @@ from scipy.spatial import distance
 from sklearn.cluster import DBSCAN
 
 from tests.benchmarks.albums import ALBUM, SMALL_ALBUM, album
+from tests.benchmarks.app_runs import photo_accuracy
+from tests.benchmarks.baselines import accuracy
 from tests.benchmarks.datasets import WELL_KNOWN_PHOTOS, labels_of, people
 from tests.benchmarks.harness import Run, at_least, mean_and_spread, row
 from tests.benchmarks.scanned import scanned
@@ -20,6 +22,7 @@ from tisc_engine.neighbours import build_graph
 
 # Of cosines, for the rivals. Each is judged at its best.
 _THRESHOLDS = np.arange(0.30, 0.62, 0.02)
+_UNEVEN = ((1, 100, 120), (2, 35, 35), (2, 10, 10))
 _OTHER_MIXES = {
     "1 person × 60": ((1, 60, 60),),
     "2 people × 60": ((2, 60, 60),),
@@ -55,6 +58,16 @@ def album_mixes(run: Run) -> None:
         scores = [metrics.bcubed(*_built_in(run, album(lfw, mix, seed))) for seed in run.seeds]
         lines.append([name, *(mean_and_spread(column, 2) for column in zip(*scores, strict=True))])
     run.table(["album", "BCubed precision", "BCubed recall", "BCubed F"], lines)
+
+
+@row("uneven")
+def uneven(run: Run) -> None:
+    """People of uneven sizes: one with 100–120 photos, two with 35 and two with 10."""
+    albums = [album(people(run.data("lfw")), _UNEVEN, seed) for seed in run.seeds]
+    run.report("Built in, number not given", [accuracy(*_built_in(run, one)) for one in albums], unit="%")
+    run.report("Built in, number given", [photo_accuracy(run, one) for one in albums], unit="%")
+    scores = [photo_accuracy(run, one, models=run.models()) for one in albums]
+    run.report("With models, number given", scores, unit="%")
 
 
 @row("album-models", quick=True)
