@@ -65,7 +65,7 @@ def _report(run: Run, albums: list[list[Path]], models: Path | None, *goals: flo
 class Reviewer:
     """Knows who everyone is, and answers the queue, in its own order or at random.
 
-    When the queue is empty it mends the groups: it moves intruders out, and strays in through Find Similar.
+    It first moves intruders out of their groups. When the queue is empty it looks for strays with Find Similar.
     """
 
     def __init__(self, library: Library, truth: dict[int, int], random: np.random.Generator | None) -> None:
@@ -84,7 +84,7 @@ class Reviewer:
             self._group_of = dict(self._library.rows("SELECT face_id, coalesce(group_id, -1) FROM members"))
             found = [self._group_of[face_id] for face_id in self._truth]
             scores.append(metrics.bcubed(list(self._truth.values()), found).f)
-            if scores[-1] >= goal or not (self._answer() or self._move_intruders() or self._move_strays()):
+            if scores[-1] >= goal or not (self._move_intruders() or self._answer() or self._move_strays()):
                 return np.array(scores)
 
     def _person(self, face_ids: list[int]) -> int | None:

@@ -16,9 +16,11 @@ from tisc_engine.neighbours import members_of, nearest, unit
 _GROUP_CANDIDATES, _FACE_CANDIDATES = 8, 2
 _SHOWN = 6
 _MOST_OFFERED = 12
-_LEAST_CHANCE = 0.02
+_LEAST_CHANCE, _LIKELY = 0.1, 0.5
 # The log-odds of a yes: their slope, and how far below the threshold they are even, both in `Space.unit`.
-_BUILT_IN_ODDS, _RECOGNISER_ODDS = (1.4, 0.4), (3.0, 0.1)
+_BUILT_IN_ODDS, _RECOGNISER_ODDS = (1.6, 0.35), (3.0, 0.1)
+# Built in, one face resembles a few by chance: its odds fall with the size of a group below this.
+_CONVINCING_GROUP = 30
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,8 @@ class MergeFinder:
         self._update_pairs(group_of, ids, unit(centroids.sums))
         judge = _Judge(standing, ids, labels, self._vectors, centroids)
         pairs = positions(ids, self._group_pairs)
-        chances = self._chances(centroids.likeness(*pairs.T), centroids.sizes[pairs].max(axis=1))
         sizes = centroids.sizes[pairs]
+        chances = expit(self._log_odds(centroids.likeness(*pairs.T), sizes.max(axis=1)))
         # A yes raises the faces' BCubed recall by this much in all.
         worths = chances * 2 * sizes.prod(axis=1) / sizes.sum(axis=1)
         offers = list(self._offers(ids, centroids, judge))
@@ -71,12 +73,12 @@ class MergeFinder:
                 found.append(judge.merge(pairs[index, 0], pairs[index, 1], float(chances[index])))
         return found
 
-    def _chances(self, scores: np.ndarray, larger_sizes: np.ndarray) -> np.ndarray:
+    def _log_odds(self, scores: np.ndarray, larger_sizes: np.ndarray) -> np.ndarray:
         margins = (
             scores + self._thresholds.allowance(larger_sizes / len(self._vectors)) - self._thresholds.join
         )
         slope, even = _BUILT_IN_ODDS if self._space.built_in else _RECOGNISER_ODDS
-        return expit(slope * (margins / self._space.unit + even))
+        return slope * (margins / self._space.unit + even)
 
     def _update_pairs(self, group_of: np.ndarray, ids: np.ndarray, directions: np.ndarray) -> None:
         moved = group_of != self._group_of
@@ -101,23 +103,27 @@ class MergeFinder:
         """Worth, label, rows and chance of the batch of ungrouped faces that best suits each group."""
         rows, labels = self._face_pairs[:, 0], positions(ids, self._face_pairs[:, 1])
         dots = np.vecdot(self._vectors[rows], centroids.sums[labels])
-        chances = self._chances(
-            likeness(dots, centroids.lengths[labels], centroids.sizes[labels]), centroids.sizes[labels]
-        )
-        order = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances >= _LEAST_CHANCE)]
-        offered: dict[int, tuple[list[int], float]] = {}
+        sizes = centroids.sizes[labels]
+        log_odds = self._log_odds(likeness(dots, centroids.lengths[labels], sizes), sizes)
+        if self._space.built_in:
+            log_odds += np.log(np.minimum(sizes / _CONVINCING_GROUP, 1))
+        chances = expit(log_odds)
+        order = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances >= _LEAST_CHANCE / 2)]
+        offered: dict[int, tuple[list[int], list[float]]] = {}
         taken = set()
         for row, label, chance in zip(
             *(array[order].tolist() for array in (rows, labels, chances)), strict=True
         ):
-            batch, so_far = offered.get(label, ([], 1.0))
-            pays = len(batch) < _MOST_OFFERED and chance * (len(batch) + 1) > len(batch)
-            if pays and row not in taken and judge.may_join(label, row, batch):
+            batch, known = offered.get(label, ([], []))
+            # Likely faces come apart from doubtful ones, so that one key usually answers for all.
+            fits = not batch or (len(batch) < _MOST_OFFERED and (chance >= _LIKELY) == (known[0] >= _LIKELY))
+            if fits and row not in taken and judge.may_join(label, row, batch):
                 taken.add(row)
-                offered[label] = [*batch, row], so_far * chance
-        for label, (batch, chance) in offered.items():
-            size = centroids.sizes[label]
-            yield chance * 2 * size * len(batch) / (size + len(batch)), label, batch, chance
+                offered[label] = [*batch, row], [*known, chance]
+        for label, (batch, known) in offered.items():
+            size, expected = centroids.sizes[label], sum(known)
+            if expected >= _LEAST_CHANCE:
+                yield 2 * size * expected / (size + max(expected, 1)), label, batch, expected / len(batch)
 
 
 def _distinct(pairs: np.ndarray) -> np.ndarray:
