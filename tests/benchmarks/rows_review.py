@@ -65,7 +65,7 @@ def _report(run: Run, albums: list[list[Path]], models: Path | None, *goals: flo
 class Reviewer:
     """Knows who everyone is, and answers the queue, in its own order or at random.
 
-    It first moves intruders out of their groups. When the queue is empty it looks for strays with Find Similar.
+    It first moves intruders out. When the queue is empty it looks for strays with Find Similar.
     """
 
     def __init__(self, library: Library, truth: dict[int, int], random: np.random.Generator | None) -> None:
