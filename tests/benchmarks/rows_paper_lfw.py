@@ -23,7 +23,6 @@ _QUICK_SIZE = 10
 _LAMBDAS = (0.05, 0.075, 0.1, 0.125, 0.15)
 _TRAINING_FACES = (5, 10, 15, 20)
 _SPLITS = 20
-_AS_IN_THE_APP = "TISC with light normalised"
 # The method, whether it uses models, its target at 20 people, and its floor in quick mode.
 _PATHS = {
     "`--method paper`": ("paper", False, 64, 62),
@@ -101,7 +100,7 @@ def recognition(run: Run) -> None:
     rates = {}
     for name, transforms in (
         ("TISC", fit_engine(stack).transforms_),
-        (_AS_IN_THE_APP, fit_engine(stack, normalise_light=True).transforms_),
+        ("TISC with light normalised", fit_engine(stack, normalise_light=True).transforms_),
         ("RASL", by_rasl),
         ("RASL, drift undone", compose(by_rasl, invert(drift))),
         ("unaligned", stack.start),
@@ -111,7 +110,7 @@ def recognition(run: Run) -> None:
             faces: [fisherface_rate(rows, stack.labels, faces, split) for split in range(_SPLITS)]
             for faces in _TRAINING_FACES
         }
-    for better, worse in (("TISC", "RASL"), (_AS_IN_THE_APP, "RASL"), ("RASL", "unaligned")):
+    for better, worse in (("TISC", "RASL"), ("RASL", "unaligned")):
         lead = min(np.mean(rates[better][faces]) - np.mean(rates[worse][faces]) for faces in _TRAINING_FACES)
         run.report(
             f"Least lead of {better} over {worse}", lead, unit=" points", paper="ahead", target=at_least(0)

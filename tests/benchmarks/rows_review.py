@@ -1,14 +1,15 @@
 """How much work the merge suggestions save a reviewer."""
 
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
 from tests.benchmarks.albums import ALBUM, album
 from tests.benchmarks.datasets import labels_of, people
-from tests.benchmarks.harness import Run, at_most, row
+from tests.benchmarks.harness import Run, at_least, at_most, row
 from tests.benchmarks.scanned import scanned
 from tisc_desktop.jobs.group import group
 from tisc_desktop.jobs.suggestions import Advisor, MergeSuggestion
@@ -19,6 +20,7 @@ from tisc_engine import metrics
 GOAL = 0.99
 _WHOLE_QUEUE = 10**6
 _SIMILAR_SHOWN = 60
+_HABITS = ("Queue first", "Intruders first")
 
 
 @row("review-models")
@@ -36,41 +38,55 @@ def review_built_in(run: Run) -> None:
 
 
 def _report(run: Run, albums: list[list[Path]], models: Path | None, *goals: float) -> None:
-    ordered, shuffled = [], []
+    curves: dict[tuple[str, bool], list[np.ndarray]] = defaultdict(list)
     for seed, photos in zip(run.seeds, albums, strict=True):
         with scanned(run, photos, models=models) as found:
             group(found.library)
             found.library.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             labelled = zip(found.face_ids, labels_of(photos).tolist(), strict=True)
             truth = {face_id: person for face_id, person in labelled if face_id}
-            for curves, random in ((ordered, None), (shuffled, np.random.default_rng(seed))):
+            for habit, shuffled in product(_HABITS, (False, True)):
                 with Library(Path(shutil.copy(found.library.path, run.scratch / "review.tisc"))) as library:
-                    curves.append(Reviewer(library, truth, random).scores_until(max(goals)))
-    run.report("BCubed F before the review", [curve[0] for curve in ordered], digits=3)
-    run.report("BCubed F at its end", [curve[-1] for curve in ordered], digits=3)
-    for goal in goals:
-        if all(max(curve) >= goal for curve in ordered + shuffled):
-            ours, theirs = (
-                np.array([np.argmax(curve >= goal) for curve in one]) for one in (ordered, shuffled)
-            )
-            run.report(f"Actions to {goal}", ours, digits=0)
-            run.report(f"Actions to {goal}, in random order", theirs, digits=0)
-            target = at_most(0.333) if goal == GOAL else None
-            run.report(f"Actions to {goal}, ratio", ours / np.maximum(theirs, 1), digits=2, target=target)
-        else:
-            run.report(f"Lowest final BCubed F, short of {goal}", min(map(max, ordered + shuffled)), digits=3)
+                    random = np.random.default_rng(seed) if shuffled else None
+                    reviewer = Reviewer(library, truth, random, queue_first=habit == _HABITS[0])
+                    curves[habit, shuffled].append(reviewer.scores_until(max(goals)))
+    run.report("BCubed F before the review", [curve[0] for curve in curves[_HABITS[0], False]], digits=3)
+    for habit, goal in product(_HABITS, goals):
+        _report_actions(run, f"{habit}, to {goal}", curves[habit, False], curves[habit, True], goal)
     run.note("Only the labelled faces that the scan found are scored.")
+
+
+def _report_actions(
+    run: Run, label: str, ordered: list[np.ndarray], shuffled: list[np.ndarray], goal: float
+) -> None:
+    if (reached := min(map(max, ordered + shuffled))) < goal:
+        run.report(f"{label}: lowest final BCubed F", reached, digits=3, target=at_least(goal))
+        return
+    ours, theirs = (np.array([np.argmax(curve >= goal) for curve in one]) for one in (ordered, shuffled))
+    run.report(f"{label}: actions", ours, digits=0)
+    run.report(f"{label}: actions in random order", theirs, digits=0)
+    target = at_most(0.333) if goal == GOAL else None
+    run.report(f"{label}: ratio", ours / np.maximum(theirs, 1), digits=2, target=target)
 
 
 class Reviewer:
     """Knows who everyone is, and answers the queue, in its own order or at random.
 
-    It first moves intruders out. When the queue is empty it looks for strays with Find Similar.
+    It moves intruders out, before or after the queue, and last of all looks for strays with Find Similar.
     """
 
-    def __init__(self, library: Library, truth: dict[int, int], random: np.random.Generator | None) -> None:
+    def __init__(
+        self,
+        library: Library,
+        truth: dict[int, int],
+        random: np.random.Generator | None,
+        *,
+        queue_first: bool,
+    ) -> None:
         self._library, self._truth, self._random = library, truth, random
         self._advisor = Advisor(library)
+        first = [self._answer, self._move_intruders]
+        self._actions = [*(first if queue_first else first[::-1]), self._move_strays]
         self._queue: list[MergeSuggestion] = []  # A no leaves the other questions valid.
         self._skipped: list[MergeSuggestion] = []
         self._searched: set[int] = set()
@@ -84,7 +100,7 @@ class Reviewer:
             self._group_of = dict(self._library.rows("SELECT face_id, coalesce(group_id, -1) FROM members"))
             found = [self._group_of[face_id] for face_id in self._truth]
             scores.append(metrics.bcubed(list(self._truth.values()), found).f)
-            if scores[-1] >= goal or not (self._move_intruders() or self._answer() or self._move_strays()):
+            if scores[-1] >= goal or not any(action() for action in self._actions):
                 return np.array(scores)
 
     def _person(self, face_ids: list[int]) -> int | None:
