@@ -60,9 +60,10 @@ class Centroids:
         membership = sparse.csr_array((ones, (labels[items], items)), shape=(count, len(vectors)))
         return cls(membership @ vectors, np.bincount(labels[items], minlength=count))
 
-    def likeness(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    def likeness(self, these: np.ndarray, those: np.ndarray, callback: Callback = unwatched) -> np.ndarray:
         dots = np.empty(len(these), np.float32)
         for first in range(0, len(these), _EDGE_BLOCK):
+            callback(first / len(these))
             part = slice(first, first + _EDGE_BLOCK)
             dots[part] = np.vecdot(self.sums[these[part]], self.sums[those[part]])
         return likeness(
@@ -94,7 +95,7 @@ class _Forest:
 
     def scores(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
         larger = np.maximum(self.centroids.sizes[these], self.centroids.sizes[those])
-        return self.centroids.likeness(these, those) + self._allowances[larger]
+        return self.centroids.likeness(these, those, self.tick) + self._allowances[larger]
 
     def tick(self, _: float = 0) -> None:
         self._callback(self._share)

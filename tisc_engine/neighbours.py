@@ -195,6 +195,7 @@ def approximate_graph(vectors: np.ndarray, seed: int = 0, callback: Callback = u
     work = np.cumsum(np.bincount(cell_of)[order % len(cells)])
     limit = shortfalls.flat[order[np.searchsorted(work, _SEARCHED_SHARE * work[-1])]]
     for start in range(0, len(cells), 32):
+        callback(0.2 + 0.8 * start / len(cells))
         reach = means[start : start + 32] @ vectors.T + limit * spreads[start : start + 32, None]
         for number, promising in enumerate(reach > best.floors, start):
             callback(0.2 + 0.8 * number / len(cells))

@@ -6,8 +6,6 @@ from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 
 Affinity: TypeAlias = np.ndarray | sparse.sparray | sparse.spmatrix
 
@@ -56,6 +54,10 @@ def _cut(
     callback: Callable[[], None],
 ) -> np.ndarray:
     """k-means on the directions of the rows, with a cluster for each column."""
+    # scikit-learn takes seconds to import, and most runs never get here.
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
+
     points = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
     size = points.shape[1]
     fitted = random.permutation(len(points))[: max(_MOST_FITTED, size)]

@@ -1,8 +1,6 @@
 """How well items fit their cluster, and how a mixed cluster divides."""
 
 import numpy as np
-from scipy.cluster import hierarchy
-from scipy.spatial import distance
 
 from tisc_engine.constraints import Constraints
 from tisc_engine.merging import Thresholds
@@ -56,6 +54,10 @@ def bisect(vectors: np.ndarray) -> np.ndarray:
 
     Ward’s linkage on a sample proposes the parts, and a few steps of 2-means settle them.
     """
+    # Slow to import, and only a split needs them.
+    from scipy.cluster import hierarchy
+    from scipy.spatial import distance
+
     sample = np.linspace(0, len(vectors) - 1, min(len(vectors), _LARGEST_BISECTED)).astype(int)
     some = vectors[sample]
     tree = hierarchy.ward(distance.squareform(np.sqrt(np.maximum(2 - 2 * some @ some.T, 0)), checks=False))

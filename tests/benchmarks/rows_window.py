@@ -8,6 +8,7 @@ import sys
 
 from tests.benchmarks import datasets
 from tests.benchmarks.harness import at_most, row
+from tisc_desktop.library.database import Library
 
 
 def measure(run, scenario, source):
@@ -39,4 +40,8 @@ def window_large(run):
     """Longest stall of the window with 100,000 faces."""
     from tests.benchmarks.large_library import large_library
 
-    measure(run, "large", shutil.copy(large_library(run, 100_000), run.scratch / "large.tisc"))
+    path = shutil.copy(large_library(run, 100_000), run.scratch / "large.tisc")
+    with Library(path) as library:
+        # The copied faces have no files, so only an offline folder keeps them through the scan at start.
+        library.execute("UPDATE folders SET path = ?", (os.fsencode(run.scratch / "unplugged"),))
+    measure(run, "large", path)

@@ -88,6 +88,7 @@ def large(probe, library, scratch):
     with probe.watching("Opening the library"):
         probe.window.libraries.open(library)
     largest, second = sorted(probe.session.summary.groups.values(), key=lambda group: -group.faces)[:2]
+    assert largest.faces > 9000, f"The largest group has only {largest.faces} faces."
     with probe.watching(f"Opening and scrolling a group of {largest.faces:,}"):
         pages.go(Place(View.GROUP, (largest.id,)))
         probe.settle()

@@ -47,7 +47,7 @@ def capped(faces: Sequence[Face], options: ExportOptions) -> list[Face]:
     """Without people who have too few faces, and with only the best of those who have too many."""
     sizes = Counter(face.group_id for face in faces)
     kept: defaultdict[int | None, list[Face]] = defaultdict(list)
-    for face in _best_first(faces):
+    for face in _best_first(faces) if options.max_per_person else faces:
         if face.group_id is None or (
             sizes[face.group_id] >= options.min_per_person
             and len(kept[face.group_id]) != options.max_per_person

@@ -1,7 +1,7 @@
 """Write a library's faces as an aligned data set."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
@@ -111,14 +111,16 @@ def preview(library: Library, options: ExportOptions, count: int) -> Preview:
         choice = export_choice.choose(library, options, silent)
     except NothingToExport:
         return Preview([], 0, 0)
-    members = defaultdict(list)
-    for face in choice.faces:
-        members[face.group_id].append(face)
-    largest = sorted(members.values(), key=len, reverse=True)[:count]
+    sizes = Counter(face.group_id for face in choice.faces)
+    largest = [
+        [face for face in choice.faces if face.group_id == group_id][:count]
+        for group_id, _ in sizes.most_common(count)
+    ]
     shown = [faces[rank] for rank in range(count) for faces in largest if rank < len(faces)][:count]
     images = [_previewed(library, face, choice.photos[face.photo_id], options) for face in shown]
+    choice.release()
     return Preview(
-        [image for image in images if image is not None], len(choice.faces), len(members.keys() - {None})
+        [image for image in images if image is not None], sizes.total(), len(sizes.keys() - {None})
     )
 
 

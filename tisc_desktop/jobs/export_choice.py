@@ -39,6 +39,13 @@ class Choice:
             self.notes.append(f"Left out {counted(len(self.faces) - len(faces), 'face')} {reason}.")
         self.faces = faces
 
+    def release(self) -> None:
+        """Drop the records one by one: freeing 100,000 in one step holds up every other thread."""
+        while self.faces:
+            self.faces.pop()
+        while self.photos:
+            self.photos.popitem()
+
 
 def choose(library: Library, options: ExportOptions, progress: Progress) -> Choice:
     with library.snapshot():

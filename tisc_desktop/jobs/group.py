@@ -94,7 +94,8 @@ def _attempt(
         inputs = f"{options} {space} {standing.digest()}".encode() + described.checksums.tobytes()
         return hashlib.sha256(inputs).hexdigest()
 
-    writer = proposals.Writer(library, lambda: progress(Step(_STAGE)))
+    tick = partial(progress, Step(_STAGE))
+    writer = proposals.Writer(library, tick)
     if fingerprint(writer.standing) == library.setting(_LAST_RUN_SETTING):
         return True
     problem = Problem(writer.standing)
@@ -103,7 +104,7 @@ def _attempt(
     writer.save(problem.targets(labels), problem.among_all(flagged))
     with library.snapshot():
         writer.catch_up()
-        result = None if writer.edited else fingerprint(constraints.read(library))
+        result = None if writer.edited else fingerprint(constraints.read(library, tick))
     library.set_setting(_LAST_RUN_SETTING, result)
     return not writer.edited
 

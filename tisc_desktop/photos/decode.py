@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
+import cv2
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
@@ -120,6 +121,8 @@ def _pillow_source(path: Path, file: BinaryIO) -> Iterator[_Source]:
         raise UnreadablePhoto(path, "The file is not a picture, or its start is damaged.") from None
 
     def load(wanted: int) -> tuple[Image.Image, int]:
+        if image.format == "WEBP":
+            return _webp_pixels(image, file), 1
         factor = max(power for power in (1, 2, 4, 8) if power <= min(wanted, *image.size))
         size = (image.width // factor, image.height // factor)
         drafted = image.format in ("JPEG", "MPO") and image.draft(None, size)
@@ -133,6 +136,19 @@ def _pillow_source(path: Path, file: BinaryIO) -> Iterator[_Source]:
         width, height = image.size[::-1] if pending > 4 else image.size
         orientation = image.info.get("original_orientation") or orientation
         yield _Source(Header(width, height, orientation), pending, load, lambda: taken_at)
+
+
+def _webp_pixels(image: Image.Image, file: BinaryIO) -> Image.Image:
+    """Through OpenCV, because Pillow's WebP decoder holds the interpreter lock."""
+    file.seek(0)
+    flags = cv2.IMREAD_UNCHANGED  # Keeps the alpha channel, and leaves the orientation to us.
+    pixels = cv2.imdecode(np.frombuffer(file.read(), np.uint8), flags)
+    if pixels is None:
+        raise OSError("broken WebP data")
+    order = cv2.COLOR_BGRA2RGBA if pixels.shape[2] == 4 else cv2.COLOR_BGR2RGB
+    decoded = Image.fromarray(cv2.cvtColor(pixels, order))
+    decoded.info = image.info
+    return decoded
 
 
 def _exif_facts(image: Image.Image) -> tuple[int, str | None]:

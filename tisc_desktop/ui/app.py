@@ -1,6 +1,7 @@
 """`tisc-desktop`: start the window."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -56,6 +57,8 @@ def begin(window: Window, options: argparse.Namespace) -> None:
 def favour_the_window() -> None:
     # Painting gives up the interpreter lock hundreds of times, and must win it back from a job each time.
     sys.setswitchinterval(0.0005)
+    # A full collection stops every thread for up to 0.2 s. The younger generations are collected as usual.
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
