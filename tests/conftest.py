@@ -29,7 +29,8 @@ def library(tmp_path):
 @pytest.fixture(scope="session")
 def grouped_sample(tmp_path_factory):
     """The path of a library of the sample album, scanned and grouped once. Change only copies of it."""
-    from tisc_desktop.jobs import group, models, sample, scan
+    from tisc_desktop import sample
+    from tisc_desktop.jobs import group, models, scan
 
     root = tmp_path_factory.getbasetemp()
     folder = (root.parent if "PYTEST_XDIST_WORKER" in os.environ else root) / "grouped-sample"

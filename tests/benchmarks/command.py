@@ -4,6 +4,7 @@ import argparse
 import importlib
 import importlib.metadata
 import os
+import pkgutil
 import platform
 import sys
 import tempfile
@@ -12,6 +13,7 @@ import traceback
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from tests.benchmarks import rows as rows_package
 from tests.benchmarks.harness import REPORTING_SEEDS, ROWS, TUNING_SEEDS, Absent, Row, Run
 
 _PACKAGES = ("tisc-desktop", "numpy", "scipy", "scikit-learn", "opencv-python-headless", "onnxruntime")
@@ -19,8 +21,8 @@ _RESULTS = Path("benchmark-results")
 
 
 def registered_rows() -> dict[str, Row]:
-    for path in sorted(Path(__file__).parent.glob("rows_*.py")):
-        importlib.import_module(f"{__package__}.{path.stem}")
+    for module in pkgutil.walk_packages(rows_package.__path__, f"{rows_package.__name__}."):
+        importlib.import_module(module.name)
     return ROWS
 
 

@@ -1,6 +1,6 @@
 """What a benchmark row is given, and how it reports.
 
-A row is a function in a `rows_*.py` file of this folder:
+A row is a function in a module of `rows`:
 
     @row("digits", quick=True)
     def digits(run: Run) -> None:

@@ -17,7 +17,7 @@ from tisc_desktop.library import vectors
 from tisc_desktop.library.database import Library
 
 _ORIGINALS = 2500  # Enough for alignment to keep its reference, however many copies follow.
-_SOURCES = ("library/*.sql", "jobs/align*.py", "jobs/describe*.py", "jobs/group*.py")
+_SOURCES = ("library/**/*.sql", "jobs/align/*.py", "jobs/describe/*.py", "jobs/group/*.py")
 
 
 def large_library(run: Run, faces: int) -> Path:

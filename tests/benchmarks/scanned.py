@@ -23,9 +23,9 @@ from tisc_desktop.records import FacesMode
 _SCAN_SOURCES = (
     "photos/decode.py",
     "faces/*.py",
-    "jobs/scan*.py",
+    "jobs/scan/*.py",
     "library/face_store.py",
-    "library/schema*.*",
+    "library/schema/**/*.sql",
 )
 
 

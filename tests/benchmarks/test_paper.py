@@ -6,8 +6,8 @@ from sklearn.linear_model import Lasso
 
 from tests.benchmarks import baselines, datasets
 from tests.benchmarks.harness import Run
-from tests.benchmarks.rows_paper_lfw import fisherface_rate
-from tests.benchmarks.rows_paper_tables import alignment_score
+from tests.benchmarks.rows.paper.lfw import fisherface_rate
+from tests.benchmarks.rows.paper.tables import alignment_score
 from tests.benchmarks.scanned import scanned
 from tests.shared import shared
 

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication
 from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.jobs.options import GroupOptions
 from tisc_desktop.ui import app
-from tisc_desktop.ui.desk import Place, View
+from tisc_desktop.ui.context import Place, View
 from tisc_desktop.ui.window import Window
 
 

@@ -13,7 +13,8 @@ from PIL import Image
 
 from tests.export.album import contents, manifest
 from tests.shared import shared
-from tisc_desktop import __version__, cli_library
+from tisc_desktop import __version__
+from tisc_desktop.cli import library as cli_library
 from tisc_desktop.cli import main
 from tisc_desktop.library import queries
 from tisc_desktop.library.database import Library

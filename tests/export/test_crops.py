@@ -8,8 +8,7 @@ from tisc_desktop.errors import UserError
 from tisc_desktop.export import crops
 from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.geometry import ARCFACE_POINTS, FACE_POINTS, Box, GreenBox, apply
-from tisc_desktop.jobs import export_rendering
-from tisc_desktop.jobs.export import export, preview
+from tisc_desktop.jobs.export import export, preview, rendering
 from tisc_desktop.library import decisions
 from tisc_engine.transforms import invert
 
@@ -150,8 +149,8 @@ def test_faces_without_landmarks_are_named(album, out):
 def test_each_photo_is_decoded_once(album, out, monkeypatch):
     for name, x in (("Anna", 10), ("Ben", 45), ("Cleo", 80)):
         album.add(name, file="crowd.png", box=Box(x, 30, 30, 30))
-    decoded, decode = [], export_rendering.decode
-    monkeypatch.setattr(export_rendering, "decode", lambda path: decoded.append(path) or decode(path))
+    decoded, decode = [], rendering.decode
+    monkeypatch.setattr(rendering, "decode", lambda path: decoded.append(path) or decode(path))
     assert export(album.library, out, ExportOptions(size=16)).faces == 3
     assert decoded == [album.folder / "crowd.png"]
 

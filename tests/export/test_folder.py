@@ -15,7 +15,7 @@ import pytest
 
 from tests.export.album import contents, manifest, texture
 from tisc_desktop.errors import Cancelled, UserError
-from tisc_desktop.export import MARKER, ledger
+from tisc_desktop.export import MARKER, written_files
 from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.jobs.export import check_destination, export
 from tisc_desktop.library import decisions
@@ -73,7 +73,7 @@ def test_files_and_manifest_agree_after_faces_are_removed(album, out, earlier):
     assert [line["file_name"] for line in manifest(out).values()] == ["ANNA/face_000002.png"]
     assert contents(out).items() >= mine.items()
     assert not (out / "Ben").exists()
-    assert not (out / ledger.WORK).exists()
+    assert not (out / written_files.WORK).exists()
 
 
 def test_a_cancel_at_any_step_leaves_what_was_there(album, out, earlier, tmp_path):
@@ -134,9 +134,9 @@ def test_a_kill_at_any_step_leaves_one_whole_export(album, out, earlier, tmp_pat
     )
     outcomes = []
     for killed in list(copies.glob("[0-9]*")):
-        if not (users_file and (killed / ledger.JOURNAL).exists()):
+        if not (users_file and (killed / written_files.JOURNAL).exists()):
             assert {
-                path: content for path, content in contents(killed).items() if ledger.WORK not in path
+                path: content for path, content in contents(killed).items() if written_files.WORK not in path
             } in whole
         check_destination(killed, [])
         outcomes.append(whole.index(contents(killed)))

@@ -13,7 +13,7 @@ from tests.shared import shared
 from tisc_desktop.faces import models
 from tisc_desktop.faces.patches import open_patch
 from tisc_desktop.geometry import FACE_POINTS, Box, GreenBox, apply
-from tisc_desktop.jobs.scan_photo import examine
+from tisc_desktop.jobs.scan.examination import examine
 from tisc_desktop.records import FacesMode, Origin
 from tisc_engine.transforms import invert
 

@@ -13,7 +13,7 @@ from tisc_desktop.faces.model_folder import SFACE, YUNET
 from tisc_desktop.faces.models import load
 from tisc_desktop.faces.picture import Picture
 from tisc_desktop.jobs import models
-from tisc_desktop.jobs.scan_photo import examine
+from tisc_desktop.jobs.scan.examination import examine
 from tisc_desktop.records import FacesMode
 
 FEEDING = {"channels": "rgb", "mean": 127.5, "std": 127.5, "pair_threshold": 0.34}

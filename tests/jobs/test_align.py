@@ -7,7 +7,7 @@ from tisc_desktop.errors import Cancelled
 from tisc_desktop.geometry import FACE_POINTS, GreenBox, apply
 from tisc_desktop.jobs import align as job
 from tisc_desktop.jobs.align import AlignReport, align
-from tisc_desktop.jobs.align_paper import paper_affinity
+from tisc_desktop.jobs.align.paper import paper_affinity
 from tisc_desktop.library import decisions, engine_state, queries
 from tisc_engine.transforms import compose, invert
 

@@ -9,7 +9,7 @@ from PIL import Image
 from tests.benchmarks.datasets import digits, draw, people
 from tests.shared import shared
 from tisc_desktop.jobs import describe, models, scan
-from tisc_desktop.jobs.describe_space import Space
+from tisc_desktop.jobs.describe.space import Space
 from tisc_desktop.jobs.group import group
 from tisc_desktop.jobs.options import GroupOptions
 from tisc_desktop.library import decisions, queries

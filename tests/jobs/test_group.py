@@ -7,7 +7,7 @@ from tests.jobs.planted import DIMENSIONS, MODEL, Planted
 from tests.library import builder
 from tisc_desktop.errors import Cancelled, UserError
 from tisc_desktop.jobs import group as job
-from tisc_desktop.jobs import group_graph
+from tisc_desktop.jobs.group import graph
 from tisc_desktop.jobs.options import GroupOptions
 from tisc_desktop.library import decisions, history, proposals, vectors
 from tisc_desktop.library.database import Library
@@ -51,7 +51,7 @@ def test_new_faces_are_placed_without_a_new_search_and_groups_keep_their_ids(alb
     look = album.look()
     large, small = album.add(80), album.add(4, look)
     album.run()
-    monkeypatch.setattr(group_graph, "build_graph", None)
+    monkeypatch.setattr(graph, "build_graph", None)
     monkeypatch.setattr("tisc_engine.neighbours.build_graph", None)
     more, newcomer = album.add(2, look), album.add(3)
     album.run()
@@ -63,8 +63,8 @@ def test_strictness_regroups_without_a_new_search(album, monkeypatch):
     one, alike = album.add(12, look), album.add(8, album.look(look, 0.48))
     album.run()
     assert album.partition() == [one, alike]
-    monkeypatch.setattr(group_graph, "build_graph", None)
-    monkeypatch.setattr(group_graph, "update_graph", None)
+    monkeypatch.setattr(graph, "build_graph", None)
+    monkeypatch.setattr(graph, "update_graph", None)
     album.run(strictness=0.0)
     assert album.groups() == {1: one + alike}
     album.run(strictness=1.0)

@@ -8,11 +8,11 @@ from tests.shared import shared
 from tisc_desktop.errors import Cancelled, UserError
 from tisc_desktop.jobs import models
 from tisc_desktop.jobs.options import GroupOptions
-from tisc_desktop.jobs.sample import draw_album
 from tisc_desktop.jobs.scan import add_folder
 from tisc_desktop.jobs.update import update
 from tisc_desktop.library import queries
 from tisc_desktop.library.database import Library
+from tisc_desktop.sample import draw_album
 
 
 @pytest.fixture(scope="module")

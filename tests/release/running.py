@@ -7,8 +7,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from tisc_desktop.jobs.sample import draw_album
 from tisc_desktop.progress import silent
+from tisc_desktop.sample import draw_album
 
 ROOT = Path(__file__).resolve().parents[2]
 

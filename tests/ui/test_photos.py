@@ -12,7 +12,7 @@ from tisc_desktop import geometry
 from tisc_desktop.library import queries
 from tisc_desktop.library.database import Library
 from tisc_desktop.ui import file_manager
-from tisc_desktop.ui.desk import View
+from tisc_desktop.ui.context import View
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import pytest
 from tests.library.builder import propose
 from tests.ui.driver import CONTROL, SHIFT
 from tisc_desktop.library import decisions
-from tisc_desktop.ui.desk import View
-from tisc_desktop.ui.grids import badge_of
+from tisc_desktop.ui.context import View
+from tisc_desktop.ui.widgets.grids import badge_of
 
 
 def cut_in_two(app, *labels):

@@ -20,8 +20,9 @@ from tisc_desktop.errors import UserError
 from tisc_desktop.jobs import models
 from tisc_desktop.library import proposals
 from tisc_desktop.progress import Step
-from tisc_desktop.ui import actions, crashes, tasks
-from tisc_desktop.ui.desk import View
+from tisc_desktop.ui import actions, crashes
+from tisc_desktop.ui.context import View
+from tisc_desktop.ui.threads import tasks
 
 
 @pytest.fixture

@@ -12,8 +12,8 @@ from pathlib import Path
 import filelock
 
 from tisc_desktop.errors import UserError
-from tisc_desktop.export import MARKER, ledger, names, renames, swap
-from tisc_desktop.export.ledger import LOCK, WORK
+from tisc_desktop.export import MARKER, names, renames, swap, written_files
+from tisc_desktop.export.written_files import LOCK, WORK
 from tisc_desktop.progress import Progress, Step
 
 _CHECKING, _FINISHING = Step("Checking the folder"), Step("Finishing")
@@ -63,7 +63,7 @@ def opened(out: Path, progress: Progress) -> Iterator["ExportFolder"]:
 
 class ExportFolder:
     def __init__(self, out: Path, progress: Progress) -> None:
-        earlier = ledger.read(out / MARKER)
+        earlier = written_files.read(out / MARKER)
         if earlier is None:
             raise UserError(
                 f"{out / MARKER} is damaged, so that export can't be replaced. Choose another folder."
@@ -74,7 +74,7 @@ class ExportFolder:
         self.changed: list[Path] = []  # And those that someone has edited, which are theirs now.
         for path, sealed in earlier.items():
             progress(_CHECKING)
-            if ledger.holds(out, path, sealed):
+            if written_files.holds(out, path, sealed):
                 self._intact[path] = sealed
             elif os.path.lexists(out / path):
                 self.changed.append(out / path)
@@ -85,7 +85,7 @@ class ExportFolder:
 
     def claim(self, paths: Collection[str], step: Step = _CHECKING) -> None:
         """Refuse if something that isn't ours lies where these files would go."""
-        for folder in {folder for path in paths for folder in ledger.folders_of(path)}:
+        for folder in {folder for path in paths for folder in written_files.folders_of(path)}:
             place = self._out / folder
             if place.is_symlink() or (place.exists() and not place.is_dir()):
                 raise _in_the_way(place)
@@ -99,22 +99,22 @@ class ExportFolder:
                     raise _in_the_way(place)
 
     def write(self, path: str, content: bytes) -> None:
-        self._new[path] = ledger.seal(content)
+        self._new[path] = written_files.seal(content)
         if self._intact.get(path) != self._new[path]:
-            (self._out / ledger.waiting(path, "new")).write_bytes(content)
+            (self._out / written_files.waiting(path, "new")).write_bytes(content)
 
     def publish(self) -> None:
         # The user may have worked in the folder while the export ran.
         self.claim(self._new, _FINISHING)
         for path, sealed in self._intact.items():
             self._progress(_FINISHING)
-            if not ledger.holds(self._out, path, sealed):
+            if not written_files.holds(self._out, path, sealed):
                 raise UserError(f"{self._out / path} changed during the export, so the earlier one was kept.")
         leaving = [path for path, sealed in self._intact.items() if self._new.get(path) != sealed]
         arriving = [path for path, sealed in self._new.items() if self._intact.get(path) != sealed]
-        (self._out / ledger.waiting(MARKER, "new")).write_bytes(ledger.encode(self._new))
+        (self._out / written_files.waiting(MARKER, "new")).write_bytes(written_files.encode(self._new))
         sources = {path: path for path in self._new} | {
-            path: ledger.waiting(path, "new") for path in (MARKER, *arriving)
+            path: written_files.waiting(path, "new") for path in (MARKER, *arriving)
         }
         if not swap.swap(self._out, self._intact, sources, lambda: self._progress(_FINISHING)):
             renames.replace(self._out, leaving, arriving)
@@ -123,7 +123,7 @@ class ExportFolder:
 def _settle(out: Path) -> None:
     """Leave one whole export, and nothing of an unfinished one."""
     renames.undo_unfinished(out)
-    ledger.discard_waiting(out)
+    written_files.discard_waiting(out)
     swap.clear_twin(out)
 
 

@@ -9,8 +9,8 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from tisc_desktop.export import MARKER, ledger, names
-from tisc_desktop.export.ledger import JOURNAL, WORK, waiting
+from tisc_desktop.export import MARKER, names, written_files
+from tisc_desktop.export.written_files import JOURNAL, WORK, waiting
 
 
 def replace(out: Path, leaving: Collection[str], arriving: Collection[str]) -> None:
@@ -23,14 +23,14 @@ def replace(out: Path, leaving: Collection[str], arriving: Collection[str]) -> N
 
 def undo_unfinished(out: Path) -> None:
     # With the new marker in place, or cut short before any rename, there is nothing to undo.
-    if arrivals := ledger.read(out / waiting(MARKER, "new")):
+    if arrivals := written_files.read(out / waiting(MARKER, "new")):
         for source, target in reversed(_journal(out)):
             arrived = target in arrivals and source == waiting(target, "new")
             left = names.OUR_PATH.fullmatch(source) and target == waiting(source, "old")
             if os.path.lexists(out / source):
                 if arrived:
-                    ledger.prune(out, target)
-            elif (arrived and ledger.holds(out, target, arrivals[target])) or (
+                    written_files.prune(out, target)
+            elif (arrived and written_files.holds(out, target, arrivals[target])) or (
                 left and (out / target).is_file()
             ):
                 _move(out, target, source)
@@ -55,7 +55,7 @@ def _move(out: Path, source: str, target: str) -> None:
     (out / target).parent.mkdir(parents=True, exist_ok=True)
     (out / source).rename(out / target)
     if target.startswith(WORK):
-        ledger.prune(out, source)
+        written_files.prune(out, source)
 
 
 def _journal(out: Path) -> list[tuple[str, str]]:

@@ -8,8 +8,8 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from tisc_desktop.export import MARKER, ledger
-from tisc_desktop.export.ledger import LOCK, WORK
+from tisc_desktop.export import MARKER, written_files
+from tisc_desktop.export.written_files import LOCK, WORK
 
 _EXCHANGE = 2  # The flag has this value on both systems.
 _FROM_CURRENT_FOLDER = -100
@@ -36,7 +36,7 @@ def swap(out: Path, ours: Collection[str], sources: Mapping[str, str], tick: Cal
         # The marker goes first, so that whatever a kill leaves here can be told for ours.
         os.link(out / sources[MARKER], twin / MARKER)
         links = {path: source for path, source in {**sources, LOCK: LOCK}.items() if path != MARKER}
-        for folder in sorted({folder for path in links for folder in ledger.folders_of(path)}):
+        for folder in sorted({folder for path in links for folder in written_files.folders_of(path)}):
             (twin / folder).mkdir()
         for path, source in links.items():
             tick()
@@ -52,10 +52,10 @@ def clear_twin(out: Path) -> None:
     if twin.is_symlink() or not os.path.isdir(twin):  # noqa: PTH112 - its name may be too long to ask about
         return
     with suppress(OSError):
-        for path, sealed in (ledger.read(twin / MARKER) or {}).items():
-            if ledger.holds(twin, path, sealed):
+        for path, sealed in (written_files.read(twin / MARKER) or {}).items():
+            if written_files.holds(twin, path, sealed):
                 (twin / path).unlink()
-        ledger.discard_waiting(twin)
+        written_files.discard_waiting(twin)
         for path in (LOCK, MARKER):
             (twin / path).unlink(missing_ok=True)
         for folder, _, _ in os.walk(twin, topdown=False):
@@ -63,7 +63,7 @@ def clear_twin(out: Path) -> None:
 
 
 def _holds_only(out: Path, ours: Collection[str]) -> bool:
-    known = {MARKER, WORK, *ours, *(folder for path in ours for folder in ledger.folders_of(path))}
+    known = {MARKER, WORK, *ours, *(folder for path in ours for folder in written_files.folders_of(path))}
     for folder, folders, files in os.walk(out):
         below = Path(folder).relative_to(out).as_posix()
         prefix = "" if below == "." else f"{below}/"

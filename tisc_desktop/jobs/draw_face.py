@@ -4,7 +4,7 @@ from tisc_desktop.errors import UserError
 from tisc_desktop.faces.picture import Picture
 from tisc_desktop.geometry import Box
 from tisc_desktop.jobs import models
-from tisc_desktop.jobs.scan_photo import given_face, measure
+from tisc_desktop.jobs.scan.examination import given_face, measure
 from tisc_desktop.library import catalog, decisions, face_store, queries
 from tisc_desktop.library.database import Library
 from tisc_desktop.photos.decode import decode

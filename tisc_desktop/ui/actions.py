@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from tisc_desktop.records import Group
 from tisc_desktop.ui import theme
-from tisc_desktop.ui.desk import View
+from tisc_desktop.ui.context import View
 from tisc_desktop.ui.session import Summary
 
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from tisc_desktop.library import search
-from tisc_desktop.ui.desk import Desk, Place, View
+from tisc_desktop.ui.context import Desk, Place, View
 from tisc_desktop.ui.pages.faces import FacesPage
 from tisc_desktop.ui.pages.overview import OverviewPage
 from tisc_desktop.ui.pages.page import Page

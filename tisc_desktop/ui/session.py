@@ -11,10 +11,10 @@ from tisc_desktop.jobs import models
 from tisc_desktop.library import history, queries, search
 from tisc_desktop.library.database import Library
 from tisc_desktop.records import FaceState, Folder, Group
-from tisc_desktop.ui.lane import Lane
+from tisc_desktop.ui.threads.query_thread import Lane
 
 if TYPE_CHECKING:
-    from tisc_desktop.jobs.suggestions import Advisor
+    from tisc_desktop.jobs.advice import Advisor
 
 T = TypeVar("T")
 
@@ -144,7 +144,7 @@ class Session(QObject):
         """Ask something that needs the face vectors. It is slower, so it has a lane of its own."""
 
         def consult(library: Library) -> T:
-            from tisc_desktop.jobs.suggestions import Advisor
+            from tisc_desktop.jobs.advice import Advisor
 
             self._advisor = self._advisor or Advisor(library)
             return work(self._advisor)

@@ -13,9 +13,9 @@ from tisc_desktop.library import queries, search
 from tisc_desktop.library.database import Library
 from tisc_desktop.records import Face, Photo
 from tisc_desktop.ui import rendering, theme
-from tisc_desktop.ui.lane import Lane
 from tisc_desktop.ui.rendering import Look
 from tisc_desktop.ui.session import Session
+from tisc_desktop.ui.threads.query_thread import Lane
 
 CACHE_BYTES = 128 << 20
 _ENTRY_BYTES = 2048  # A generous guess at the record beside each picture.

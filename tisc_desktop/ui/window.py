@@ -10,16 +10,16 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QToolButton
 
 from tisc_desktop.ui import actions, crashes, file_manager, theme, widgets
 from tisc_desktop.ui.actions import Situation
-from tisc_desktop.ui.activity import Activity
-from tisc_desktop.ui.commands_jobs import JobCommands
-from tisc_desktop.ui.commands_library import LibraryCommands
-from tisc_desktop.ui.commands_review import ReviewCommands
-from tisc_desktop.ui.desk import Desk, Place, View
+from tisc_desktop.ui.commands.jobs import JobCommands
+from tisc_desktop.ui.commands.libraries import LibraryCommands
+from tisc_desktop.ui.commands.review import ReviewCommands
+from tisc_desktop.ui.context import Desk, Place, View
 from tisc_desktop.ui.dialogs import help
 from tisc_desktop.ui.navigator import Navigator
-from tisc_desktop.ui.notices import Notices
-from tisc_desktop.ui.sidebar import PLACES, Sidebar
-from tisc_desktop.ui.status import StatusBar
+from tisc_desktop.ui.widgets.activity import Activity
+from tisc_desktop.ui.widgets.notices import Notices
+from tisc_desktop.ui.widgets.sidebar import PLACES, Sidebar
+from tisc_desktop.ui.widgets.status import StatusBar
 
 _TOOLBAR = ("add_folder", "group", "export", None, "undo", "redo", "history")
 _ZOOM_STEP = 16

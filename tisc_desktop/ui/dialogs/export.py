@@ -26,7 +26,7 @@ from tisc_desktop.errors import UserError
 from tisc_desktop.export.options import MARGIN_RANGE, PRESET_SIZES, SIZE_RANGE, ExportOptions
 from tisc_desktop.library.database import Library
 from tisc_desktop.ui import rendering, widgets
-from tisc_desktop.ui.desk import Desk
+from tisc_desktop.ui.context import Desk
 from tisc_desktop.ui.dialogs.dialog import Dialog, form
 from tisc_desktop.wording import counted
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QListWidget, QWidget
 
 from tisc_desktop.records import FacesMode, Folder
 from tisc_desktop.ui import widgets
-from tisc_desktop.ui.desk import Desk
+from tisc_desktop.ui.context import Desk
 from tisc_desktop.ui.dialogs.dialog import Dialog, form
 
 _MODES = {

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QLineEdit, QListView, QStyle, QWidget
 from tisc_desktop.library.decisions import LONGEST_NAME
 from tisc_desktop.records import clean_name
 from tisc_desktop.ui import theme, thumbnails, widgets
-from tisc_desktop.ui.desk import Desk
+from tisc_desktop.ui.context import Desk
 from tisc_desktop.ui.dialogs.dialog import Dialog
-from tisc_desktop.ui.grids import FaceGrid
-from tisc_desktop.ui.lists import KeyedList
 from tisc_desktop.ui.rendering import Look
-from tisc_desktop.ui.sidebar import searchable
+from tisc_desktop.ui.widgets.grids import FaceGrid
+from tisc_desktop.ui.widgets.lists import KeyedList
+from tisc_desktop.ui.widgets.sidebar import searchable
 from tisc_desktop.wording import counted
 
 Target = int | str  # A group, or the name of a new person.

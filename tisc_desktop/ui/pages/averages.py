@@ -8,7 +8,7 @@ from tisc_desktop.geometry import GreenBox
 from tisc_desktop.library import queries, search
 from tisc_desktop.library.database import Library
 from tisc_desktop.ui import rendering, widgets
-from tisc_desktop.ui.desk import Desk
+from tisc_desktop.ui.context import Desk
 
 _SIDE = 64
 _MOST_FACES = 120  # More would not change the picture.

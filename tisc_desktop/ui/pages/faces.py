@@ -11,17 +11,17 @@ from tisc_desktop.library import search
 from tisc_desktop.library.search import Order, Selection
 from tisc_desktop.records import FaceState, Group
 from tisc_desktop.ui import actions, widgets
-from tisc_desktop.ui.desk import Desk, Place, View
-from tisc_desktop.ui.grids import FaceGrid
-from tisc_desktop.ui.name_edit import NameEdit
+from tisc_desktop.ui.context import Desk, Place, View
 from tisc_desktop.ui.pages.averages import Averages
 from tisc_desktop.ui.pages.filters import FilterBar
 from tisc_desktop.ui.pages.page import MARGINS, Page, inset
 from tisc_desktop.ui.widgets import STRETCH
+from tisc_desktop.ui.widgets.grids import FaceGrid
+from tisc_desktop.ui.widgets.name_edit import NameEdit
 from tisc_desktop.wording import counted
 
 if TYPE_CHECKING:
-    from tisc_desktop.jobs.suggestions import Advisor
+    from tisc_desktop.jobs.advice import Advisor
 
 _LEAST_TYPICAL = "LEAST_TYPICAL"
 _ORDERS = (

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QDateEdit, QFileDialog, QMenu, QWidget
 
 from tisc_desktop.library.search import PhotoFilter
 from tisc_desktop.ui import widgets
-from tisc_desktop.ui.desk import Desk
+from tisc_desktop.ui.context import Desk
 from tisc_desktop.ui.pages.page import MARGINS
 
 

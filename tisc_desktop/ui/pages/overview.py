@@ -8,9 +8,9 @@ from tisc_desktop.jobs.options import DEFAULT_STRICTNESS
 from tisc_desktop.library import search
 from tisc_desktop.records import FaceState
 from tisc_desktop.ui import actions, thumbnails, widgets
-from tisc_desktop.ui.desk import Desk, Place, View
-from tisc_desktop.ui.lists import GROUPS, KeyedList
+from tisc_desktop.ui.context import Desk, Place, View
 from tisc_desktop.ui.pages.page import MARGINS, Page, inset
+from tisc_desktop.ui.widgets.lists import GROUPS, KeyedList
 from tisc_desktop.wording import counted
 
 _LABEL_WIDTH = 150

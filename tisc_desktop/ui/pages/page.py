@@ -4,8 +4,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLayout, QMenu, QWidget
 
 from tisc_desktop.ui import actions, widgets
-from tisc_desktop.ui.desk import ZOOM_RANGE, Desk, Place, View
-from tisc_desktop.ui.grids import FaceGrid
+from tisc_desktop.ui.context import ZOOM_RANGE, Desk, Place, View
+from tisc_desktop.ui.widgets.grids import FaceGrid
 
 MARGINS = (16, 10)
 

@@ -9,12 +9,12 @@ from tisc_desktop.library import decisions, queries, search
 from tisc_desktop.library.database import Library
 from tisc_desktop.records import Face, Photo
 from tisc_desktop.ui import actions, rendering, theme, widgets
-from tisc_desktop.ui.desk import Desk, Place, View
-from tisc_desktop.ui.grids import FaceGrid, caption_of
-from tisc_desktop.ui.name_edit import NameEdit
+from tisc_desktop.ui.context import Desk, Place, View
 from tisc_desktop.ui.pages.canvas import Layer, PhotoCanvas
 from tisc_desktop.ui.pages.page import Page
 from tisc_desktop.ui.rendering import Look
+from tisc_desktop.ui.widgets.grids import FaceGrid, caption_of
+from tisc_desktop.ui.widgets.name_edit import NameEdit
 
 _LARGEST_SIDE = 8192
 _HINTS = (

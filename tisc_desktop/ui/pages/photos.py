@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QMenu
 
 from tisc_desktop.library import search
 from tisc_desktop.ui import theme, widgets
-from tisc_desktop.ui.desk import Desk, Place, View
-from tisc_desktop.ui.grids import PhotoGrid
+from tisc_desktop.ui.context import Desk, Place, View
 from tisc_desktop.ui.pages.filters import FilterBar
 from tisc_desktop.ui.pages.page import MARGINS, Page, inset
+from tisc_desktop.ui.widgets.grids import PhotoGrid
 from tisc_desktop.wording import counted
 
 

@@ -7,9 +7,9 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyle
 
 from tisc_desktop.ui import file_manager, widgets
-from tisc_desktop.ui.desk import Desk
-from tisc_desktop.ui.lists import KeyedList
+from tisc_desktop.ui.context import Desk
 from tisc_desktop.ui.pages.page import MARGINS, Page, inset
+from tisc_desktop.ui.widgets.lists import KeyedList
 from tisc_desktop.wording import counted
 
 Problem = tuple[Path, str]

@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 from tisc_desktop.library import decisions
 from tisc_desktop.library.database import Library
 from tisc_desktop.ui import actions, widgets
-from tisc_desktop.ui.desk import Desk, Place
-from tisc_desktop.ui.grids import FaceGrid
+from tisc_desktop.ui.context import Desk, Place
 from tisc_desktop.ui.pages.page import MARGINS, Page
 from tisc_desktop.ui.widgets import STRETCH
+from tisc_desktop.ui.widgets.grids import FaceGrid
 from tisc_desktop.wording import counted
 
 if TYPE_CHECKING:
-    from tisc_desktop.jobs.suggestions import MergeSuggestion
+    from tisc_desktop.jobs.advice import MergeSuggestion
 
 
 class _AllAtOnce(FaceGrid):

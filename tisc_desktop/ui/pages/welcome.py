@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QWidget
 
 from tisc_desktop.library import search
 from tisc_desktop.ui import thumbnails, widgets
-from tisc_desktop.ui.activity import Activity
-from tisc_desktop.ui.desk import Desk
+from tisc_desktop.ui.context import Desk
 from tisc_desktop.ui.pages.page import Page
 from tisc_desktop.ui.rendering import Look
 from tisc_desktop.ui.widgets import STRETCH
+from tisc_desktop.ui.widgets.activity import Activity
 from tisc_desktop.wording import counted
 
 _NEWEST = 7

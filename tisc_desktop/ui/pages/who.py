@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QStackedLayout
 
 from tisc_desktop.library import search
 from tisc_desktop.ui import actions, widgets
-from tisc_desktop.ui.desk import Desk, Place
-from tisc_desktop.ui.grids import FaceGrid
-from tisc_desktop.ui.name_edit import NameEdit
+from tisc_desktop.ui.context import Desk, Place
 from tisc_desktop.ui.pages.page import MARGINS, Page, inset
 from tisc_desktop.ui.widgets import STRETCH
+from tisc_desktop.ui.widgets.grids import FaceGrid
+from tisc_desktop.ui.widgets.name_edit import NameEdit
 from tisc_desktop.wording import counted
 
 if TYPE_CHECKING:
-    from tisc_desktop.jobs.suggestions import MergeSuggestion
+    from tisc_desktop.jobs.advice import MergeSuggestion
 
 _MOST_GUESSES = 3
 _SUGGESTIONS_SEARCHED = 100

@@ -1,0 +1,87 @@
+"""The export's speed, and its search for near-duplicates."""
+
+import time
+from collections import Counter
+
+from PIL import Image, ImageEnhance
+
+from tests.benchmarks import datasets
+from tests.benchmarks.harness import Run, row
+from tisc_desktop.export.options import ExportOptions
+from tisc_desktop.jobs import models
+from tisc_desktop.jobs.export import choice as export_choice
+from tisc_desktop.jobs.export import export
+from tisc_desktop.jobs.scan import add_folder, scan
+from tisc_desktop.library import search
+from tisc_desktop.library.database import Library
+from tisc_desktop.photos.decode import decode
+from tisc_desktop.progress import silent
+from tisc_desktop.records import FacesMode
+
+
+def _main_faces(run: Run, folder) -> Library:
+    library = Library(folder.with_suffix(".tisc"), create=True)
+    models.choose(library, run.models())
+    add_folder(library, folder, faces_mode=FacesMode.MAIN)
+    scan(library)
+    return library
+
+
+def _some_photos(run: Run, count: int, seed: int):
+    return datasets.draw(datasets.people(run.data("lfw")), count // 10, 10, seed)
+
+
+@row("export")
+def export_speed(run: Run) -> None:
+    """Export from 12-megapixel JPEGs"""
+    folder = run.scratch / "large"
+    folder.mkdir()
+    for path in _some_photos(run, 20, run.seeds[0]):
+        wall = Image.open(path).resize((1500, 1500), Image.Resampling.BICUBIC).crop((-1250, -750, 2750, 2250))
+        grain = Image.effect_noise(wall.size, 40).convert("RGB")
+        Image.blend(wall, grain, 0.1).save(folder / path.name, quality=90)
+    ratios, rates = [], []
+    with _main_faces(run, folder) as library:
+        for seed in run.seeds:
+            began = time.perf_counter()
+            for path in folder.iterdir():
+                decode(path)
+            decoded = time.perf_counter()
+            report = export(library, run.scratch / f"export-{seed}", ExportOptions(include="all"))
+            seconds = time.perf_counter() - decoded
+            ratios.append((decoded - began) / seconds)
+            rates.append(report.faces / seconds)
+    run.report("Faces a second", rates)
+    run.report("Speed against only decoding the photos on one thread", ratios, unit="×", digits=2)
+    run.note(
+        "20 LFW photos, enlarged to a face of about 600 pixels and given grain; the `tisc` preset as PNG."
+    )
+
+
+@row("near-duplicates")
+def near_duplicates(run: Run) -> None:
+    """Near-duplicates in an export"""
+    dropped, kept = [], []
+    for seed in run.seeds:
+        folder = run.scratch / f"copies-{seed}"
+        folder.mkdir()
+        for path in _some_photos(run, 50, seed):
+            photo = Image.open(path)
+            photo.save(folder / f"{path.stem}-original.jpg", quality=95)
+            photo.resize((140, 140)).save(folder / f"{path.stem}-small.jpg", quality=55)
+            harsh = ImageEnhance.Contrast(photo.crop((23, 11, 230, 240))).enhance(1.4)
+            harsh.convert("L").save(folder / f"{path.stem}-edited.jpg")
+        with _main_faces(run, folder) as library:
+            faces = len(search.face_ids(library, search.Selection()))
+            choice = export_choice.choose(
+                library, ExportOptions(include="all", drop_near_duplicates=True), silent
+            )
+        shots = {photo.path.name.rpartition("-")[0] for photo in choice.photos.values()}
+        left = Counter(choice.photos[face.photo_id].path.name.rpartition("-")[0] for face in choice.faces)
+        dropped.append(100 * (1 - (left.total() - len(left)) / (faces - len(shots))))
+        kept.append(100 * len(left) / len(shots))
+    run.report("Copies left out", dropped, unit="%")
+    run.report("Different shots kept", kept, unit="%")
+    run.note(
+        "5 people × 10 LFW photos, each also shrunk and recompressed, and cropped, made harsher and grey."
+    )

@@ -1,0 +1,5 @@
+import sys
+
+from tisc_desktop.cli import main
+
+sys.exit(main())

@@ -1,0 +1,190 @@
+"""Write a library's faces as an aligned data set."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from tisc_desktop.errors import UserError
+from tisc_desktop.export import crops, folder, manifest, names, presets
+from tisc_desktop.export.manifest import Entry
+from tisc_desktop.export.options import ExportOptions
+from tisc_desktop.faces.patches import open_patch
+from tisc_desktop.jobs.export import choice as export_choice
+from tisc_desktop.jobs.export.choice import Choice, NothingToExport
+from tisc_desktop.jobs.export.rendering import rendered
+from tisc_desktop.library import queries
+from tisc_desktop.library.database import Library
+from tisc_desktop.photos.decode import decode
+from tisc_desktop.progress import Progress, Step, silent
+from tisc_desktop.records import Face, Photo
+from tisc_desktop.wording import counted
+from tisc_engine.transforms import compose, invert
+
+_PREVIEW_SIDE = 512
+_PREVIEW_PHOTO_SIDE = 1000
+_PREVIEW_PHOTO_PIXELS = 30_000_000
+
+
+@dataclass(frozen=True)
+class ExportReport:
+    out: Path
+    faces: int
+    groups: int
+    notes: list[str]
+    problems: list[tuple[Path, str]]  # The photos that were skipped, each with its cause.
+
+    @property
+    def summary(self) -> str:
+        done = f"Exported {counted(self.faces, 'face')} in {counted(self.groups, 'group')} to {self.out}."
+        skipped = [f"Skipped {counted(len(self.problems), 'photo')} that can't be read."] * bool(
+            self.problems
+        )
+        return " ".join([done, *skipped, *self.notes])
+
+
+@dataclass(frozen=True)
+class Preview:
+    images: list[np.ndarray]  # RGB, or grey with two dimensions.
+    faces: int  # Before near-duplicates are left out, which takes too long for a preview.
+    groups: int
+
+
+def export(library: Library, out: Path, options: ExportOptions, progress: Progress = silent) -> ExportReport:
+    roots = [known.path for known in queries.folders(library)]
+    out = _apart_from_photos(out, roots)
+    with folder.opened(out, progress) as target:
+        choice = export_choice.choose(library, options, progress)
+        entries = _entries(choice, options, roots, progress)
+        target.claim([names.SETTINGS, *manifest.paths(entries)])
+        earlier_faces = target.earlier_faces()
+
+        lines: defaultdict[str, list[manifest.Line]] = defaultdict(list)
+        problems, people, done = [], set(), 0
+
+        def report() -> None:
+            progress(Step("Exporting", done, len(entries)))
+
+        with closing(rendered(entries, options, report)) as outcomes:
+            for batch, outcome in outcomes:
+                done += len(batch)
+                if isinstance(outcome, str):
+                    problems.append((batch[0].photo.path, outcome))
+                    if any(entry.face.id in earlier_faces for entry in batch):
+                        raise _kept_earlier(*problems[-1])
+                    continue
+                for entry, content in zip(batch, outcome, strict=True):
+                    target.write(entry.path, content)
+                    lines[entry.split].append(manifest.line(entry, options))
+                    people.add(entry.person)
+        if not lines:
+            raise UserError("Nothing was exported, since no photo can be read. {}: {}".format(*problems[0]))
+
+        manifests, emptied = manifest.manifests(lines, report)
+        for path, content in manifests.items():
+            target.write(path, content)
+        target.write(names.SETTINGS, manifest.settings(options))
+        target.publish()
+
+    notes = choice.notes + [f"“{field}” is null throughout, since one split has none." for field in emptied]
+    if changed := target.changed:
+        notes.append(f"Kept {counted(len(changed), 'file')} that you had changed, such as {changed[0]}.")
+    if any(out.is_relative_to(root) for root in roots):
+        notes.append("It lies in a photo folder, where scans will pass over it.")
+    return ExportReport(out, sum(map(len, lines.values())), len(people - {None}), notes, problems)
+
+
+def check_destination(out: Path, photo_folders: Iterable[Path], progress: Progress = silent) -> None:
+    """Raise now what an export to this folder would raise only after a long scan."""
+    with folder.opened(_apart_from_photos(out, photo_folders), progress) as target:
+        target.claim([names.SETTINGS, names.MANIFEST])
+
+
+def preview(library: Library, options: ExportOptions, count: int) -> Preview:
+    """The first images of different people, no larger than a dialog can show."""
+    options = replace(options, size=min(options.side, _PREVIEW_SIDE), split=None, drop_near_duplicates=False)
+    try:
+        choice = export_choice.choose(library, options, silent)
+    except NothingToExport:
+        return Preview([], 0, 0)
+    sizes = Counter(face.group_id for face in choice.faces)
+    largest = [
+        [face for face in choice.faces if face.group_id == group_id][:count]
+        for group_id, _ in sizes.most_common(count)
+    ]
+    shown = [faces[rank] for rank in range(count) for faces in largest if rank < len(faces)][:count]
+    images = [_previewed(library, face, choice.photos[face.photo_id], options) for face in shown]
+    choice.release()
+    return Preview(
+        [image for image in images if image is not None], sizes.total(), len(sizes.keys() - {None})
+    )
+
+
+def _previewed(library: Library, face: Face, photo: Photo, options: ExportOptions) -> np.ndarray | None:
+    """From the patch, unless the frame reaches beyond it and the photo is at hand."""
+    patch = queries.patches(library, [face.id]).get(face.id)
+    if patch is None:
+        return None
+    picture, transform = open_patch(patch), presets.transform(face, options)
+    pixels, to_photo = picture.pixels, picture.to_photo
+    beyond_patch = crops.padding_share(
+        compose(invert(to_photo), transform), options.side, *pixels.shape[1::-1]
+    )
+    beyond_photo = crops.padding_share(transform, options.side, photo.width, photo.height)
+    if beyond_patch > beyond_photo + 0.02 and photo.width * photo.height <= _PREVIEW_PHOTO_PIXELS:
+        with suppress(UserError):
+            decoded = decode(photo.path, longest_side=_PREVIEW_PHOTO_SIDE)
+            pixels, to_photo = decoded.pixels, decoded.to_photo
+    return crops.render(pixels, compose(invert(to_photo), transform), options)
+
+
+def _apart_from_photos(out: Path, photo_folders: Iterable[Path]) -> Path:
+    """Scans pass over an export's folder, so photos in it would drop out of the library."""
+    out = Path(os.path.realpath(os.path.expanduser(out)))  # noqa: PTH111
+    with folder.explained(out):
+        for root in (Path(os.path.realpath(path)) for path in photo_folders):
+            if root.is_relative_to(out):
+                raise UserError(
+                    f"The photo folder {root} can't be, or lie in, the export folder. Choose another."
+                )
+            holds_files = out.is_dir() and any(not path.name.startswith(".") for path in out.iterdir())
+            if out.is_relative_to(root) and holds_files and not folder.is_export(out):
+                raise UserError(
+                    f"{out} lies in a photo folder and holds other files. Choose a new or empty folder."
+                )
+    return out
+
+
+def _entries(choice: Choice, options: ExportOptions, roots: list[Path], progress: Progress) -> list[Entry]:
+    folders = names.folder_names(choice.groups)
+    labels: dict[int | None, str] = {group.id: group.label for group in choice.groups}
+    entries = []
+    for done, face in enumerate(choice.faces):
+        progress(Step("Framing faces", done, len(choice.faces)))
+        photo = choice.photos[face.photo_id]
+        source = photo.path
+        if options.relative_sources:
+            source = source.relative_to(next(filter(source.is_relative_to, roots), source.parent))
+        entries.append(
+            Entry(
+                face=face,
+                photo=photo,
+                source=source,
+                person=labels.get(face.group_id),
+                split=choice.splits.get(face.id, ""),
+                file_name=f"{folders[face.group_id]}/{names.image_name(face.id, options.suffix)}",
+                transform=presets.transform(face, options),
+            )
+        )
+    return entries
+
+
+def _kept_earlier(path: Path, cause: str) -> UserError:
+    return UserError(
+        f"The earlier export was kept, since it has faces from {path}. {cause} "
+        "Reconnect or rescan its folder, or export to another folder."
+    )

@@ -1,0 +1,1 @@
+"""Names between the library and other programs."""

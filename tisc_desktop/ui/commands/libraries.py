@@ -1,0 +1,198 @@
+"""Which library the window has open: new, open, recent, the sample, and restoring a backup."""
+
+import json
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFileDialog, QMenu
+
+from tisc_desktop import places
+from tisc_desktop.errors import UserError
+from tisc_desktop.jobs import models
+from tisc_desktop.library import backups
+from tisc_desktop.library.database import Library
+from tisc_desktop.library.failures import DamagedLibrary
+from tisc_desktop.library.restore import restore
+from tisc_desktop.ui import widgets
+from tisc_desktop.ui.context import Place, View
+from tisc_desktop.ui.dialogs.dialog import ask, tell
+from tisc_desktop.ui.dialogs.history import BackupsDialog
+from tisc_desktop.ui.threads import tasks
+from tisc_desktop.ui.threads.worker import Job, on_library
+
+if TYPE_CHECKING:
+    from tisc_desktop.ui.window import Window
+
+_FILE_KINDS = "TISC libraries (*.tisc);;All files (*)"
+_MOST_RECENT = 8
+
+
+class LibraryCommands:
+    def __init__(self, window: "Window") -> None:
+        self._window = window
+        self._desk, self._session = window.desk, window.desk.session
+        self._sample: tempfile.TemporaryDirectory[str] | None = None
+        # Each recent library, newest first, with the view that was open and its group.
+        self._recent: dict[str, tuple[str, list[int]]] = json.loads(self._desk.text("recent", "{}"))
+        window.pages.moved.connect(self._remember_place)
+
+    def handlers(self) -> dict[str, Callable[[], object]]:
+        return {
+            "new_library": self._new,
+            "open_library": self._browse,
+            "backups": lambda: self._offer_backups(self._session.path or self._own_path),
+            "sample": self.open_sample,
+        }
+
+    @property
+    def in_sample(self) -> bool:
+        return self._sample is not None
+
+    @property
+    def _own_path(self) -> Path:
+        return Path(next(iter(self._recent), places.default_library()))
+
+    def open_own(self, then: Callable[[], object] | None = None, models_choice: str | None = None) -> None:
+        """The library that was open last, or else the default one."""
+        path = self._own_path
+        if not path.exists() and path != places.default_library():
+            gone, path = path, places.default_library()
+            text = f"The library {widgets.shown_path(gone)} isn't there now, so this is the default one."
+            QTimer.singleShot(0, self._window, lambda: self._window.notices.post("library", text))
+        self.open(path, create=True, then=then, models_choice=models_choice)
+
+    def with_own_library(self, then: Callable[[], object]) -> None:
+        """Real photos never go into the sample, which is thrown away."""
+        if self.in_sample or self._session.path is None:
+            self.open_own(then)
+        else:
+            then()
+
+    def open(
+        self,
+        path: Path,
+        *,
+        create: bool = False,
+        then: Callable[[], object] | None = None,
+        models_choice: str | None = None,
+    ) -> None:
+        try:
+            with Library(path, create=create) as library:
+                path = library.path
+        except UserError as error:
+            self._refuse(path, error)
+            return
+
+        def resume() -> None:
+            summary = self._session.summary
+            if summary.read_only:
+                self._window.notices.post("library", "This library is read-only: you can look and export.")
+            elif summary.folders:
+                self._desk.file_worker.add(Job("Backing up", on_library(path, Library.back_up_if_due)))
+                self._window.jobs.update(quietly=True)
+            if then is not None:
+                then()
+
+        def switch() -> None:
+            view, ids = self._recent.pop(str(path), (View.WELCOME, []))
+            self._recent = dict([(str(path), (view, ids)), *self._recent.items()][:_MOST_RECENT])
+            self._use(path, None if view == View.WELCOME else Place(View(view), tuple(ids)))
+            if models_choice is not None:
+                self._session.decide(partial(models.choose, choice=models_choice))
+            self._session.refresh(resume)
+
+        self.when_idle(switch)
+
+    def when_idle(self, then: Callable[[], object]) -> None:
+        """Stop the running jobs, and carry on once their threads have ended."""
+        for worker in self._desk.workers:
+            worker.abandon()
+        if any(worker.busy for worker in self._desk.workers):
+            QTimer.singleShot(20, self._window, partial(self.when_idle, then))
+        else:
+            then()
+
+    def close(self) -> None:
+        self._window.pages.start_at(None)
+        self._session.use(None)
+        if self._sample is not None:
+            self._sample.cleanup()
+            self._sample = None
+
+    def _use(self, path: Path, place: Place | None) -> None:
+        self.close()
+        self._window.notices.withdraw_all()
+        self._window.pages.start_at(place)
+        self._session.use(path)
+        self._desk.settings.setValue("recent", json.dumps(self._recent))
+
+    def _refuse(self, path: Path, error: UserError) -> None:
+        title = "This library can't be opened"
+        if isinstance(error, DamagedLibrary) and backups.available(path):
+            ask(self._window, title, str(error), "Restore a Backup…", partial(self._offer_backups, path))
+        else:
+            tell(self._window, title, str(error))
+
+    def _remember_place(self) -> None:
+        place, path = self._window.pages.base, str(self._session.path)
+        if place.view != View.WELCOME and path in self._recent:
+            self._recent[path] = (place.view, list(place.ids))
+            self._desk.settings.setValue("recent", json.dumps(self._recent))
+
+    def list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in map(Path, dict.fromkeys([*self._recent, str(places.default_library().resolve())])):
+            create = path == places.default_library().resolve()
+            menu.addAction(widgets.literal(widgets.shown_path(path)), partial(self.open, path, create=create))
+
+    def _new(self) -> None:
+        start = str(Path.home() / "Photos.tisc")
+        options = QFileDialog.Option.DontConfirmOverwrite
+        chosen, _ = QFileDialog.getSaveFileName(
+            self._window, "New Library", start, _FILE_KINDS, options=options
+        )
+        if chosen:
+            path = Path(chosen if chosen.endswith(".tisc") else f"{chosen}.tisc")
+            if path.exists():
+                tell(
+                    self._window, "That file exists", "It was left as it is. Choose another name, or open it."
+                )
+            else:
+                self.open(path, create=True)
+
+    def _browse(self) -> None:
+        chosen, _ = QFileDialog.getOpenFileName(
+            self._window, "Open Library", str(self._own_path), _FILE_KINDS
+        )
+        if chosen:
+            self.open(Path(chosen))
+
+    def open_sample(self) -> None:
+        def switch() -> None:
+            folder = tempfile.TemporaryDirectory(prefix="tisc-sample-", ignore_cleanup_errors=True)
+            with Library(Path(folder.name, "Synthetic sample.tisc"), create=True) as library:
+                path = library.path
+            self._use(path, None)
+            self._sample = folder
+            text = "This sample is synthetic: the app drew these faces. Nothing that you do here is kept."
+            self._window.notices.post("library", text, ("Back to My Photos", self.open_own))
+            self._desk.library_worker.add(Job("Drawing the sample", on_library(path, tasks.fill_with_sample)))
+            self._window.jobs.update()
+
+        self.when_idle(switch)
+
+    def _offer_backups(self, path: Path) -> None:
+        def reopen(outcome: object) -> None:
+            if isinstance(outcome, Exception):
+                self._session.failed.emit(outcome)
+            self.open(path)
+
+        def start(backup: Path) -> None:
+            self.close()
+            self._desk.library_worker.add(Job("Restoring", lambda _: restore(path, backup), reopen, reopen))
+
+        BackupsDialog(self._window, path, lambda backup: self.when_idle(partial(start, backup)))

@@ -1,0 +1,83 @@
+"""What the pages share: the session, the workers, the actions, the settings and the way to other pages."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtGui import QAction
+
+from tisc_desktop import places
+from tisc_desktop.ui.rendering import Look
+from tisc_desktop.ui.session import Session
+from tisc_desktop.ui.threads.worker import Worker
+from tisc_desktop.ui.thumbnails import Thumbnails
+
+ZOOM_RANGE = (64, 256)
+
+
+class View(StrEnum):
+    WELCOME = "welcome"
+    WHO = "who"
+    SAME = "same"
+    NEEDS_REVIEW = "needs_review"
+    OVERVIEW = "overview"
+    PHOTOS = "photos"
+    UNGROUPED = "ungrouped"
+    IGNORED = "ignored"
+    PROBLEMS = "problems"
+    GROUP = "group"
+    SIMILAR = "similar"
+    PHOTO = "photo"
+
+
+@dataclass(frozen=True)
+class Place:
+    view: View
+    # GROUP: the group. SIMILAR: the face. PHOTOS: groups that appear together. PHOTO: photos to step through.
+    ids: tuple[int, ...] = ()
+    photo_id: int | None = None
+    face_id: int | None = None
+
+
+class Desk(QObject):
+    view_changed = Signal()
+    go = Signal(Place)
+    said = Signal(str)  # A passing remark for the status bar.
+
+    def __init__(self, actions: dict[str, QAction]) -> None:
+        super().__init__()
+        self.actions = actions
+        self.settings = QSettings(str(places.data_folder() / "settings.ini"), QSettings.Format.IniFormat)
+        self.session = Session()
+        self.thumbnails = Thumbnails(self.session)
+        # Two workers, so that an export needn't wait hours for a scan.
+        self.library_worker = Worker()
+        self.file_worker = Worker()
+        self.zoom = 120
+        self.set_zoom(self.number("zoom", self.zoom))
+        actions["aligned"].setChecked(bool(self.number("aligned", 0)))
+        actions["aligned"].toggled.connect(self._remember_look)
+
+    @property
+    def workers(self) -> tuple[Worker, Worker]:
+        return self.library_worker, self.file_worker
+
+    @property
+    def look(self) -> Look:
+        return Look.ALIGNED if self.actions["aligned"].isChecked() else Look.BOXES
+
+    def number(self, key: str, default: int) -> int:
+        value = self.settings.value(key, default, int)
+        return value if isinstance(value, int) else default
+
+    def text(self, key: str, default: str = "") -> str:
+        return str(self.settings.value(key, default, str))
+
+    def set_zoom(self, side: int) -> None:
+        self.zoom = max(ZOOM_RANGE[0], min(side, ZOOM_RANGE[1]))
+        self.settings.setValue("zoom", self.zoom)
+        self.view_changed.emit()
+
+    def _remember_look(self, aligned: bool) -> None:
+        self.settings.setValue("aligned", int(aligned))
+        self.view_changed.emit()

@@ -1,0 +1,1 @@
+"""Whatever runs off the window's thread."""

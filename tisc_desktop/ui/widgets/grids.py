@@ -1,0 +1,140 @@
+"""Grids of face and photo thumbnails."""
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QPainter, QPen, QResizeEvent
+from PySide6.QtWidgets import QListView, QStyle
+
+from tisc_desktop.records import Face, FaceState, Photo
+from tisc_desktop.ui import theme, thumbnails
+from tisc_desktop.ui.context import Desk
+from tisc_desktop.ui.rendering import Look
+from tisc_desktop.ui.widgets import shown_path
+from tisc_desktop.ui.widgets.lists import FACES, KeyedList
+
+_GAP = 5
+_STATE_CAPTIONS = {
+    FaceState.UNGROUPED: "Ungrouped",
+    FaceState.IGNORED: "Ignored",
+    FaceState.NOT_A_FACE: "Not a face",
+}
+
+
+def caption_of(face: Face, desk: Desk) -> str:
+    group = desk.session.summary.groups.get(face.group_id or 0)
+    if group is None:
+        return _STATE_CAPTIONS.get(face.state, "")
+    return f"{group.label}?" if group.named and face.state == FaceState.SUGGESTED else group.label
+
+
+def badge_of(face: Face, desk: Desk) -> str | None:
+    """In a group without a name there is nothing to confirm yet, so only doubts and confirmations show."""
+    group = desk.session.summary.groups.get(face.group_id or 0)
+    if face.flagged:
+        return "badge-flagged"
+    if group is not None and (group.named or face.state == FaceState.CONFIRMED):
+        return f"badge-{face.state}"
+    return None
+
+
+class Grid(KeyedList[int]):
+    """Square cells that stretch a little to fill each line."""
+
+    def __init__(self, desk: Desk, name: str, *, side: int | None = None, captions: bool = False) -> None:
+        super().__init__(name)
+        self.desk = desk
+        self.captions = captions
+        self._fixed_side = side
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setSelectionRectVisible(True)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        desk.thumbnails.arrived.connect(self.viewport().update)
+        desk.view_changed.connect(self.fit_cells)
+        self.fit_cells()
+
+    def fit_cells(self) -> None:
+        room = max(self.viewport().width() - 2, 60)
+        width = room // self.columns(room)
+        size = QSize(width, width + (self.fontMetrics().height() + 2 if self.captions else 0))
+        if size != self.gridSize():
+            self.setGridSize(size)
+        self.viewport().update()
+
+    def columns(self, room: int) -> int:
+        return max(1, round(room / ((self._fixed_side or self.desk.zoom) + 2 * _GAP)))
+
+    def cell_size(self) -> QSize:
+        return self.gridSize()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit_cells()
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        self.verticalScrollBar().setSingleStep(40)  # Qt's own step is a whole line of cells.
+        self.verticalScrollBar().setEnabled(self.verticalScrollBar().maximum() > 0)
+
+    def picture_rect(self, cell: QRect) -> QRect:
+        side = cell.width() - 2 * _GAP
+        return QRect(cell.x() + _GAP, cell.y() + _GAP, side, side)
+
+    def paint_cell(self, painter: QPainter, rect: QRect, key: int, state: QStyle.StateFlag) -> None:
+        picture = self.picture_rect(rect)
+        self.paint_highlight(painter, rect.adjusted(1, 1, -1, -1), key, state)
+        caption = self.paint_picture(painter, picture, key)
+        if state & QStyle.StateFlag.State_Selected:
+            painter.setPen(QPen(theme.colour("accent"), 4))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(picture, 6, 6)
+        if self.captions:
+            below = QRect(picture.x(), picture.bottom() + 3, picture.width(), painter.fontMetrics().height())
+            self.paint_text(painter, below, caption, "muted", Qt.AlignmentFlag.AlignHCenter)
+
+    def paint_picture(self, painter: QPainter, rect: QRect, key: int) -> str:
+        """Returns the caption."""
+        raise NotImplementedError
+
+
+class FaceGrid(Grid):
+    def __init__(
+        self,
+        desk: Desk,
+        name: str,
+        *,
+        side: int | None = None,
+        captions: bool = False,
+        look: Look | None = None,
+    ) -> None:
+        super().__init__(desk, name, side=side, captions=captions)
+        self._look = look
+        self.setDragEnabled(True)
+
+    def dragged(self) -> tuple[str, list[int]]:
+        return FACES, self.selected()
+
+    def advance(self) -> None:
+        """From a single selected face to the next, so that one key a face reviews a person."""
+        following = self.model().index(self.currentIndex().row() + 1, 0)
+        if len(self.selected()) == 1 and following.isValid():
+            self.setCurrentIndex(following)
+
+    def paint_picture(self, painter: QPainter, rect: QRect, key: int) -> str:
+        look = self._look or self.desk.look
+        thumbnail = self.desk.thumbnails.face(key, look, rect.width(), self.devicePixelRatioF())
+        thumbnails.paint(painter, rect, thumbnail, 6)
+        if thumbnail is None or not isinstance(thumbnail.record, Face):
+            return ""
+        if badge := badge_of(thumbnail.record, self.desk):
+            side = 22 if rect.width() > 90 else 17
+            theme.icon(badge).paint(painter, rect.right() - side - 2, rect.bottom() - side - 2, side, side)
+        return caption_of(thumbnail.record, self.desk)
+
+
+class PhotoGrid(Grid):
+    def paint_picture(self, painter: QPainter, rect: QRect, key: int) -> str:
+        thumbnail = self.desk.thumbnails.photo(key, rect.width(), self.devicePixelRatioF())
+        thumbnails.paint(painter, rect, thumbnail, 6)
+        if thumbnail is None or not isinstance(thumbnail.record, Photo):
+            return ""
+        return shown_path(thumbnail.record.path.name)

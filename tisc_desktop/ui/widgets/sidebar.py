@@ -1,0 +1,270 @@
+"""The list of places, people and groups, with its search field and the share that is reviewed."""
+
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+
+from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QLineEdit, QListView, QProgressBar, QStyle, QStyleOptionViewItem, QWidget
+
+from tisc_desktop.library import search
+from tisc_desktop.records import FaceState, Group
+from tisc_desktop.ui import theme, thumbnails, widgets
+from tisc_desktop.ui.context import Desk, Place, View
+from tisc_desktop.ui.rendering import Look
+from tisc_desktop.ui.session import Summary
+from tisc_desktop.ui.widgets.lists import GROUPS, Cells, Index, KeyedList
+from tisc_desktop.ui.widgets.name_edit import NameEdit
+from tisc_desktop.wording import counted
+
+TINY = 2  # Groups of at most this many faces are folded away.
+_ROW_HEIGHT = 32
+_COVER = 26
+PLACES = {
+    View.WHO: ("Who Is This?", "who"),
+    View.SAME: ("Same Person?", "same"),
+    View.NEEDS_REVIEW: ("Needs Review", "review"),
+    View.OVERVIEW: ("Overview", "overview"),
+    View.PHOTOS: ("All Photos", "photos"),
+    View.UNGROUPED: ("Ungrouped", "ungrouped"),
+    View.IGNORED: ("Ignored", "ignored"),
+    View.PROBLEMS: ("Problems", "problems"),
+}
+
+
+@dataclass(frozen=True)
+class Heading:
+    title: str
+
+
+_FOLD = Heading("Small groups")
+Row = View | Heading | int  # An int is a group.
+
+
+@cache
+def searchable(text: str) -> str:
+    """So that "zoe" finds "Zoë"."""
+    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+
+
+def _counts(summary: Summary) -> dict[View, int]:
+    return {
+        View.WHO: len(summary.unnamed),
+        View.NEEDS_REVIEW: sum(person.to_review for person in summary.people),
+        View.PHOTOS: summary.photos,
+        View.UNGROUPED: summary.states[FaceState.UNGROUPED],
+        View.IGNORED: sum(summary.states[state] for state in search.SET_ASIDE),
+        View.PROBLEMS: len(summary.problems),
+    }
+
+
+class _Renaming(Cells):
+    def __init__(self, view: "PlaceList") -> None:
+        super().__init__(view)
+        self._places = view
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        group_id = self._places.keys[index.row()]
+        editor = NameEdit(self._places.desk.session, parent)
+
+        def finish(name: str, picked: bool) -> None:
+            self.closeEditor.emit(editor)
+            if name.strip():
+                self._places.renamed.emit(group_id, name, picked)
+
+        editor.entered.connect(finish)
+        editor.abandoned.connect(lambda: self.closeEditor.emit(editor))
+        return editor
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        group = self._places.group_of(self._places.keys[index.row()])
+        if isinstance(editor, NameEdit) and group is not None and group.named:
+            editor.setText(group.label)
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        """Clicking elsewhere keeps what was typed, as in a file manager."""
+        if isinstance(editor, NameEdit) and editor.isModified() and editor.text().strip():
+            editor.setModified(False)
+            self._places.renamed.emit(self._places.keys[index.row()], editor.text(), False)
+
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
+        editor.setGeometry(option.rect.adjusted(_COVER + 12, 0, -2, 0))
+
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        return not isinstance(event, QKeyEvent) and super().eventFilter(editor, event)
+
+
+class PlaceList(KeyedList[Row]):
+    renamed = Signal(int, str, bool)
+    chosen = Signal(Place)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__("People and groups")
+        self.desk = desk
+        self.query = ""
+        self.updating = False
+        self._unfolded = False
+        self._counts: dict[View, int] = {}
+        self._tiny = 0
+        self._renaming = _Renaming(self)
+        self.setItemDelegate(self._renaming)
+        self.setDragEnabled(True)
+        self.setAcceptDrops(True)
+        self._renaming.closeEditor.connect(self.rebuild, Qt.ConnectionType.QueuedConnection)
+        self.opened.connect(self._activate)
+        desk.thumbnails.arrived.connect(self.viewport().update)
+
+    def group_of(self, row: Row | None) -> Group | None:
+        return self.desk.session.summary.groups.get(row) if isinstance(row, int) else None
+
+    def selected_groups(self) -> list[int]:
+        return [row for row in self.selected() if isinstance(row, int)]
+
+    def rebuild(self) -> None:
+        if self.state() == QListView.State.EditingState:
+            return  # A run that ends now must not take the field from under the user's fingers.
+        summary = self.desk.session.summary
+        self._counts = _counts(summary)
+        query = searchable(self.query.strip())
+        groups = [group for group in summary.groups.values() if not query or query in searchable(group.label)]
+        people = [group.id for group in groups if group.named]
+        large = [group.id for group in groups if not group.named and (query or group.faces > TINY)]
+        tiny = [group.id for group in groups if not (group.named or query or group.faces > TINY)]
+        self._tiny = len(tiny)
+        rows: list[Row] = [] if query else [one for one in PLACES if one != View.PROBLEMS or summary.problems]
+        rows += [Heading("People"), *people] if people else []
+        rows += [Heading("Groups"), *large] if large else []
+        rows += [_FOLD, *(tiny if self._unfolded else [])] if tiny else []
+        self.empty_text = "No one has that name."
+        self.updating = True
+        self.show_keys(rows, [self._spoken_text(row) for row in rows])
+        self.updating = False
+
+    def highlight(self, row: Row | None) -> None:
+        if self.group_of(row) is not None and row not in self.keys and not self.query:
+            self._unfolded = True
+            self.rebuild()
+        self.updating = True
+        self.select([] if row is None else [row])
+        self.updating = False
+
+    def selection_left(self, row: int) -> None:
+        """The window decides where to go when a group is gone."""
+
+    def _spoken_text(self, row: Row) -> str:
+        if (group := self.group_of(row)) is not None:
+            return f"{group.label}, {counted(group.faces, 'face')}"
+        return row.title if isinstance(row, Heading) else PLACES[View(str(row))][0]
+
+    def _activate(self, row: Row) -> None:
+        if row == _FOLD:
+            self._unfolded = not self._unfolded
+            self.rebuild()
+        elif isinstance(row, int):
+            self.edit(self.index_of(row))
+
+    def _row_at(self, event: QMouseEvent) -> Row | None:
+        row = self.indexAt(event.position().toPoint()).row()
+        return self.keys[row] if row >= 0 else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        row = self._row_at(event)
+        if isinstance(row, Heading):
+            self._activate(row)
+        elif row is not None:
+            super().mousePressEvent(event)
+
+    def cell_size(self) -> QSize:
+        return QSize(100, _ROW_HEIGHT)
+
+    def dragged(self) -> tuple[str, list[int]]:
+        return GROUPS, self.selected_groups()
+
+    def drop_group(self, key: Row) -> int | None:
+        return key if isinstance(key, int) else None
+
+    def paint_cell(self, painter: QPainter, rect: QRect, key: Row, state: QStyle.StateFlag) -> None:
+        cover = QRect(rect.x() + 8, rect.y() + (_ROW_HEIGHT - _COVER) // 2, _COVER, _COVER)
+        glyph = cover.adjusted(3, 3, -3, -3)
+        if isinstance(key, Heading) and key != _FOLD:
+            self.paint_highlight(painter, rect, key, state & QStyle.StateFlag.State_HasFocus)
+            font = painter.font()
+            font.setBold(True)
+            font.setPointSizeF(font.pointSizeF() * 0.85)
+            painter.setFont(font)
+            self.paint_text(painter, rect.adjusted(11, 10, 0, 0), key.title.upper(), "muted")
+            return
+        self.paint_highlight(painter, rect, key, state)
+        group = self.group_of(key)
+        if group is not None:
+            picture = self.desk.thumbnails.face(
+                group.cover_face_id, Look.ALIGNED, _COVER, self.devicePixelRatioF()
+            )
+            thumbnails.paint(painter, cover, picture, _COVER / 2)
+            if group.to_review:
+                theme.icon("badge-suggested").paint(painter, cover.right() - 8, cover.bottom() - 10, 13, 13)
+            title, count = group.label, group.faces
+        elif isinstance(key, View):
+            theme.icon(PLACES[key][1]).paint(painter, glyph)
+            title, count = PLACES[key][0], self._counts.get(key, 0)
+        else:
+            theme.icon("down" if self._unfolded else "right").paint(painter, glyph)
+            title, count = _FOLD.title, self._tiny
+        text = rect.adjusted(_COVER + 17, 0, -10, 0)
+        number = f"{count:,}" if count else ""
+        self.paint_text(painter, text, number, "muted", Qt.AlignmentFlag.AlignRight)
+        self.paint_text(
+            painter, text.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(number) - 6, 0), title
+        )
+
+
+class Sidebar(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self.search = QLineEdit(placeholderText="Search people", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search people")
+        self.search.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.list = PlaceList(desk)
+        self.reviewed = widgets.label(role="muted")
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setAccessibleName("Share of faces reviewed")
+        layout = widgets.column(self.search, self.list, self.reviewed, self._bar, spacing=6, margins=(8, 8))
+        widgets.styled(self, "sidebar", layout)
+        self.setMinimumWidth(200)
+        self.search.textChanged.connect(self._search)
+        self.search.returnPressed.connect(self._open_first)
+        self.list.selection_changed.connect(self._follow_selection)
+        self.list.clicked.connect(self._follow_selection)
+        desk.session.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        self.list.rebuild()
+        summary = self._desk.session.summary
+        # Strangers who stay ungrouped need no review, so they don't count against the user.
+        done = (
+            sum(person.faces - person.to_review for person in summary.people)
+            + summary.states[FaceState.IGNORED]
+        )
+        total = sum(group.faces for group in summary.groups.values()) + summary.states[FaceState.IGNORED]
+        self._bar.setRange(0, max(total, 1))
+        self._bar.setValue(done)
+        self.reviewed.setText(f"{100 * done // max(total, 1)}% reviewed")
+        self.reviewed.setToolTip(f"{done:,} of {total:,} grouped faces are named or ignored.")
+
+    def _search(self, text: str) -> None:
+        self.list.query = text
+        self.list.rebuild()
+
+    def _open_first(self) -> None:
+        first = next((row for row in self.list.keys if isinstance(row, int)), None)
+        if first is not None:
+            self.search.clear()
+            self._desk.go.emit(Place(View.GROUP, (first,)))
+
+    def _follow_selection(self) -> None:
+        rows = self.list.selected()
+        if self.list.updating or len(rows) != 1 or isinstance(rows[0], Heading):
+            return
+        self.list.chosen.emit(Place(rows[0]) if isinstance(rows[0], View) else Place(View.GROUP, (rows[0],)))

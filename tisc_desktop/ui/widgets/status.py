@@ -1,0 +1,51 @@
+"""The status bar: what just happened with a way to undo it, offline folders, and the models in use."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QStatusBar
+
+from tisc_desktop.ui import widgets
+from tisc_desktop.ui.context import Desk
+from tisc_desktop.wording import counted
+
+_SHOWN_MILLISECONDS = 15_000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._session = desk.session
+        self.remark = widgets.ElidedLabel()
+        self._undo = widgets.link("Undo", desk.actions["undo"].trigger)
+        self.offline = widgets.link("", desk.actions["folders"].trigger)
+        self.models = widgets.link("", desk.actions["models"].trigger)
+        self.models.setToolTip("What finds and recognises faces. Click to change it.")
+        self.models.setMaximumWidth(420)
+        self.addWidget(widgets.panel(widgets.row(self._undo, self.remark, margins=(8, 1))), 1)
+        self.addPermanentWidget(self.offline)
+        self.addPermanentWidget(self.models)
+        self._fade = QTimer(self, singleShot=True, interval=_SHOWN_MILLISECONDS)
+        self._fade.timeout.connect(lambda: self._say(""))
+        desk.said.connect(self._say)
+        desk.session.opened.connect(lambda: self._say(""))
+        desk.session.decided.connect(self._offer_undo)
+        desk.session.changed.connect(self._refresh)
+        self._say("")
+        self._refresh()
+
+    def _say(self, text: str) -> None:
+        self.remark.setText(text)
+        self._undo.hide()
+        if text:
+            self._fade.start()
+
+    def _offer_undo(self) -> None:
+        self._say(self._session.summary.undo_label or "")
+        self._undo.show()
+
+    def _refresh(self) -> None:
+        summary = self._session.summary
+        offline = sum(folder.offline for folder in summary.folders)
+        self.offline.setText(f"{counted(offline, 'folder')} offline")
+        self.offline.setVisible(bool(offline))
+        self.models.setText(widgets.literal(summary.models))
+        self.models.setVisible(summary.loaded)
