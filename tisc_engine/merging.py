@@ -239,9 +239,9 @@ def _attach(
         if root >= 0 and root != item:
             barriers.join(root, item)
     alone = np.flatnonzero((roots < 0) & (constraints.owners < 0))
-    standing = np.flatnonzero(roots == np.arange(len(roots)))
+    snapshot = np.flatnonzero(roots == np.arange(len(roots)))
     centroids.sums[alone], centroids.sizes[alone], centroids.lengths[alone] = vectors[alone], 1, 1
-    items, clusters = centroids.candidates(alone, standing, _CANDIDATES, callback)
+    items, clusters = centroids.candidates(alone, snapshot, _CANDIDATES, callback)
     scores = centroids.likeness(items, clusters) + thresholds.allowance(
         centroids.sizes[clusters] / len(roots)
     )

@@ -25,9 +25,9 @@ class Probe:
         self.window = Window()
         self.window.resize(1366, 768)
         self.window.show()
-        self.desk, self.session = self.window.desk, self.window.desk.session
+        self.context, self.session = self.window.context, self.window.context.session
         self.stalls, self.cancels, self.errors = {}, {}, []
-        for source in (self.session, *self.desk.workers):
+        for source in (self.session, *self.context.workers):
             source.failed.connect(lambda error: self.errors.append(repr(error)))
         self._timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._beat)
@@ -53,7 +53,7 @@ class Probe:
 
     @property
     def busy(self):
-        return any(worker.busy for worker in self.desk.workers)
+        return any(worker.busy for worker in self.context.workers)
 
     def settle(self):
         self.pause(0.1)
@@ -77,7 +77,7 @@ class Probe:
         self.browse_while_busy(seconds)
         if self.busy:
             began = time.perf_counter()
-            self.desk.actions["cancel"].trigger()
+            self.context.actions["cancel"].trigger()
             while self.busy:
                 self.pause(0.005)
             self.cancels.setdefault(label, []).append(time.perf_counter() - began)
@@ -98,12 +98,12 @@ def large(probe, library, scratch):
         probe.window.review.merge([largest.id], second.id)
         for key in ("confirm_all", "undo", "undo"):
             probe.settle()
-            probe.desk.actions[key].trigger()
+            probe.context.actions[key].trigger()
     with probe.watching("Opening Overview, All Photos, Ungrouped, Same Person? and Export"):
         for view in (View.OVERVIEW, View.PHOTOS, View.UNGROUPED, View.SAME):
             pages.go(Place(view))
             probe.settle()
-        probe.desk.actions["export"].trigger()
+        probe.context.actions["export"].trigger()
         probe.pause(0.3)
         probe.settle()
         QApplication.activeModalWidget().reject()

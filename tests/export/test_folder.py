@@ -141,7 +141,7 @@ def test_a_kill_at_any_step_leaves_one_whole_export(album, out, earlier, tmp_pat
         check_destination(killed, [])
         outcomes.append(whole.index(contents(killed)))
     assert min(outcomes.count(0), outcomes.count(1)) >= 5
-    assert not list(copies.rglob(f"*{ledger.WORK}"))
+    assert not list(copies.rglob(f"*{written_files.WORK}"))
 
 
 def test_the_folder_keeps_its_permissions_and_a_shell_keeps_its_place(album, out, earlier, monkeypatch):
@@ -161,7 +161,7 @@ def test_a_disk_without_hard_links_gets_the_same_export(album, out, earlier, tmp
     monkeypatch.setattr(os, "link", refuse)
     export(album.library, tmp_path / "stick", SMALL)
     assert contents(tmp_path / "stick") == earlier
-    assert not list(tmp_path.rglob(f"*{ledger.WORK}"))
+    assert not list(tmp_path.rglob(f"*{written_files.WORK}"))
 
 
 @pytest.mark.parametrize(

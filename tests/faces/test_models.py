@@ -16,7 +16,7 @@ from tisc_desktop.jobs import models
 from tisc_desktop.jobs.scan.examination import examine
 from tisc_desktop.records import FacesMode
 
-FEEDING = {"channels": "rgb", "mean": 127.5, "std": 127.5, "pair_threshold": 0.34}
+PREPROCESSING = {"channels": "rgb", "mean": 127.5, "std": 127.5, "pair_threshold": 0.34}
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def test_the_recogniser_tells_people_apart_from_the_photo_or_from_the_patch(tmp_
 
 
 def test_sface_is_cropped_and_fed_as_opencv_does_it(folder, tmp_path):
-    """The stand-in takes SFace's name, and so its feeding."""
+    """The stand-in takes SFace's name, and so its preprocessing."""
     (folder / "mobilefacenet.onnx").rename(folder / SFACE.file_name)
     loaded, pixels = load(folder), portrait(0)
     assert (loaded.description, loaded.recogniser.pair_threshold) == ("YuNet and SFace", 0.363)
@@ -58,7 +58,7 @@ def test_yunet_gives_the_boxes_and_landmarks_that_opencv_reads_from_it():
 
 def test_the_name_changes_with_the_feeding_but_not_with_the_threshold_or_place(folder):
     def name(**changes):
-        (folder / "mobilefacenet.json").write_text(json.dumps(FEEDING | changes))
+        (folder / "mobilefacenet.json").write_text(json.dumps(PREPROCESSING | changes))
         return load(folder).recogniser.name
 
     assert load(shared("models")).recogniser.name == name(pair_threshold=0.5) != name(channels="bgr")
@@ -66,7 +66,7 @@ def test_the_name_changes_with_the_feeding_but_not_with_the_threshold_or_place(f
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_the_json_may_be_saved_as_notepad_saves_it(folder, encoding):
-    (folder / "mobilefacenet.json").write_text(json.dumps(FEEDING, indent=1), encoding, newline="\r\n")
+    (folder / "mobilefacenet.json").write_text(json.dumps(PREPROCESSING, indent=1), encoding, newline="\r\n")
     assert load(folder).recogniser.pair_threshold == 0.34
 
 
@@ -76,10 +76,10 @@ def test_the_json_may_be_saved_as_notepad_saves_it(folder, encoding):
         (None, "is missing"),
         ("{", "not valid JSON"),
         ("[]", "not a JSON object"),
-        (json.dumps(FEEDING | {"channels": "grey"}), "channels"),
-        (json.dumps(FEEDING | {"std": 0}), '"std" to be a number above 0'),
-        (json.dumps(FEEDING | {"mean": "127"}), '"mean" to be a number'),
-        (json.dumps(FEEDING | {"pair_threshold": 34}), "between 0 and 1"),
+        (json.dumps(PREPROCESSING | {"channels": "grey"}), "channels"),
+        (json.dumps(PREPROCESSING | {"std": 0}), '"std" to be a number above 0'),
+        (json.dumps(PREPROCESSING | {"mean": "127"}), '"mean" to be a number'),
+        (json.dumps(PREPROCESSING | {"pair_threshold": 34}), "between 0 and 1"),
     ],
 )
 def test_a_bad_json_is_named_and_an_example_shown(folder, content, cause):

@@ -21,11 +21,15 @@ class Driver:
     def __init__(self, qtbot, monkeypatch, arguments):
         self.qtbot, self._monkeypatch = qtbot, monkeypatch
         self.window = Window()
-        self.desk, self.pages, self.sidebar = self.window.desk, self.window.pages, self.window.sidebar.list
-        self.session = self.desk.session
-        self.threads = [*self.desk.workers, *self.session.lanes]
+        self.context, self.pages, self.sidebar = (
+            self.window.context,
+            self.window.pages,
+            self.window.sidebar.list,
+        )
+        self.session = self.context.session
+        self.threads = [*self.context.workers, *self.session.threads]
         self.unexpected = []
-        for source in (self.session, *self.desk.workers):
+        for source in (self.session, *self.context.workers):
             source.failed.connect(lambda error: isinstance(error, UserError) or self.unexpected.append(error))
         self.window.resize(1300, 740)
         self.window.show()
@@ -39,7 +43,7 @@ class Driver:
 
         def settled():
             nonlocal calm
-            busy = jobs and any(worker.busy for worker in self.desk.workers)
+            busy = jobs and any(worker.busy for worker in self.context.workers)
             calm = calm + 1 if self.session.idle and not busy else 0
             return calm > 2
 
@@ -111,8 +115,8 @@ class Driver:
         self.drop(view.viewport(), self.point_of(view, key), source.drag_data())
 
     def menu(self, key, *, jobs=True):
-        assert self.desk.actions[key].isEnabled()
-        self.desk.actions[key].trigger()
+        assert self.context.actions[key].isEnabled()
+        self.context.actions[key].trigger()
         self.settle(jobs=jobs)
 
     def will_choose(self, path):

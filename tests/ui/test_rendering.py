@@ -117,9 +117,9 @@ def test_the_cache_of_thumbnails_is_bounded(app, monkeypatch):
     monkeypatch.setattr(thumbnails, "CACHE_BYTES", 3_000_000)
     app.press("Ctrl+6")
     for face_id in range(1, 61):
-        app.desk.thumbnails.face(face_id, Look.BOXES, 256, 1)
+        app.context.thumbnails.face(face_id, Look.BOXES, 256, 1)
     app.settle()
-    assert 2_000_000 < app.desk.thumbnails.bytes <= 3_000_000
+    assert 2_000_000 < app.context.thumbnails.bytes <= 3_000_000
 
 
 def test_drawing_on_other_threads_never_deadlocks_with_the_window():

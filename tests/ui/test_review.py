@@ -180,7 +180,7 @@ def test_suggested_faces_wait_in_needs_review_with_their_own_badge(app):
     app.press("Ctrl+G", "Return", "Ctrl+3")
     waiting = app.pages.faces.grid.keys
     assert len(waiting) == 10
-    badges = [badge_of(face, app.desk) for face in app.faces([named[0], waiting[0]])]
+    badges = [badge_of(face, app.context) for face in app.faces([named[0], waiting[0]])]
     assert badges == ["badge-confirmed", "badge-suggested"]
     app.press("Home", "C", "Shift+X")
     assert (app.sizes["Anna"], app.pages.faces.grid.keys) == (6, [])
@@ -257,7 +257,7 @@ def test_history_reads_plainly_and_goes_back_and_forward_after_a_restart(app, st
     path = app.session.path
     app.close()
     app = start("--library", path)
-    assert app.desk.actions["undo"].text() == "&Undo Merge “Group 2” into “Anna”"
+    assert app.context.actions["undo"].text() == "&Undo Merge “Group 2” into “Anna”"
     app.press("Ctrl+Shift+H")
     assert app.dialog.list.item(1).text().endswith("Name Group 1 “Anna”")
     app.press("End", "Return")

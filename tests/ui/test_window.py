@@ -40,7 +40,7 @@ def test_lfw_photos_from_adding_to_exporting_and_reopening(start, tmp_path):
         for path in sorted(shared(f"data/lfw/{person}").iterdir())[:20]:
             shutil.copy(path, tmp_path / "lfw" / person)
     app, steps = start(), []
-    app.desk.library_worker.stepped.connect(lambda step: steps.append(step))
+    app.context.library_worker.stepped.connect(lambda step: steps.append(step))
     app.will_choose(tmp_path / "lfw")
     app.click("Add Folder…")
     app.click("Not Now")
@@ -300,7 +300,7 @@ def test_settings_persist(app, start):
     app.window.appearances.actions()[2].trigger()
     app.close()
     app = start()
-    assert (app.pages.place.view, app.desk.zoom, app.desk.actions["aligned"].isChecked()) == (
+    assert (app.pages.place.view, app.context.zoom, app.context.actions["aligned"].isChecked()) == (
         View.OVERVIEW,
         136,
         True,
@@ -338,7 +338,7 @@ def test_tab_goes_from_the_name_to_its_buttons_and_on_to_the_faces(app):
 
 
 def test_the_shortcut_sheet_lists_every_shortcut_and_none_is_taken_twice(app):
-    shortcuts = [keys.toString() for action in app.desk.actions.values() for keys in action.shortcuts()]
+    shortcuts = [keys.toString() for action in app.context.actions.values() for keys in action.shortcuts()]
     assert len(set(shortcuts)) == len(shortcuts) and all(shortcuts)
     app.press("Ctrl+/")
     sheet = app.dialog.page.toPlainText()

@@ -24,7 +24,7 @@ Line = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Entry:
+class ManifestEntry:
     """One exported image."""
 
     face: Face
@@ -40,7 +40,7 @@ class Entry:
         return _in_split(self.split, self.file_name)
 
 
-def paths(entries: Sequence[Entry]) -> set[str]:
+def paths(entries: Sequence[ManifestEntry]) -> set[str]:
     """Of the images and their manifests."""
     return {path for entry in entries for path in (entry.path, _in_split(entry.split, names.MANIFEST))}
 
@@ -71,7 +71,7 @@ def manifests(
     return files, list(emptied)
 
 
-def line(entry: Entry, options: ExportOptions) -> Line:
+def line(entry: ManifestEntry, options: ExportOptions) -> Line:
     face, photo = entry.face, entry.photo
     source = entry.source.as_posix() if options.relative_sources else entry.source
     return {

@@ -16,7 +16,7 @@ _FROM_CURRENT_FOLDER = -100
 
 
 def twin_of(out: Path) -> Path:
-    return out.parent / f".{out.name[:50]}-{ledger.seal(os.fsencode(out.name))[:8]}{WORK}"
+    return out.parent / f".{out.name[:50]}-{written_files.seal(os.fsencode(out.name))[:8]}{WORK}"
 
 
 def swap(out: Path, ours: Collection[str], sources: Mapping[str, str], tick: Callable[[], None]) -> bool:

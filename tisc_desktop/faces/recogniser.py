@@ -23,7 +23,7 @@ _CROP_TO_FACE = np.linalg.lstsq(np.column_stack([ARCFACE_POINTS, np.ones(5)]), F
 _EXAMPLE = '{"channels": "rgb", "mean": 127.5, "std": 127.5, "pair_threshold": 0.35}'
 
 
-class Feeding(NamedTuple):
+class Preprocessing(NamedTuple):
     channels: str
     mean: float
     std: float
@@ -59,12 +59,12 @@ class Feeding(NamedTuple):
 
 
 class Recogniser:
-    def __init__(self, path: Path, feeding: Feeding) -> None:
+    def __init__(self, path: Path, preprocessing: Preprocessing) -> None:
         self._network = Network(path)
-        self._feeding = feeding
-        self.pair_threshold = feeding.pair_threshold
+        self._preprocessing = preprocessing
+        self.pair_threshold = preprocessing.pair_threshold
         # The threshold is left out: it changes no vector.
-        identity = hashlib.sha256(f"{self._network.digest}{feeding[:3]}".encode())
+        identity = hashlib.sha256(f"{self._network.digest}{preprocessing[:3]}".encode())
         self.name = f"recogniser-{identity.hexdigest()[:12]}"
         wanted = (
             f"A recogniser takes one {_SIDE}×{_SIDE} colour image (1×3×{_SIDE}×{_SIDE}) and gives one vector."
@@ -93,5 +93,7 @@ class Recogniser:
         return picture.warp(compose(start.matrix, _CROP_TO_FACE), (_SIDE, _SIDE), cv2.BORDER_CONSTANT)
 
     def _run(self, crop: np.ndarray) -> np.ndarray:
-        planes = crop.transpose(2, 0, 1)[:: 1 if self._feeding.channels == "rgb" else -1]
-        return self._network.run((planes.astype(np.float32) - self._feeding.mean) / self._feeding.std)[0]
+        planes = crop.transpose(2, 0, 1)[:: 1 if self._preprocessing.channels == "rgb" else -1]
+        return self._network.run(
+            (planes.astype(np.float32) - self._preprocessing.mean) / self._preprocessing.std
+        )[0]

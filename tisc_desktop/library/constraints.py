@@ -14,7 +14,7 @@ _PAGE = 10_000
 
 
 @dataclass(frozen=True)
-class Standing:
+class Snapshot:
     """The first arrays have an entry for each visible face. Groups that were merged away never appear."""
 
     face_ids: np.ndarray  # In rising order.
@@ -50,7 +50,7 @@ def change_stamp(library: Library) -> tuple[int, int]:
     return library.outside_changes(), library.value("SELECT total_changes()")
 
 
-def read(library: Library, tick: Callable[[], None] = lambda: None) -> Standing:
+def read(library: Library, tick: Callable[[], None] = lambda: None) -> Snapshot:
     pages, last = [np.empty((0, 6))], 0
     with library.snapshot():
         while rows := library.rows(
@@ -72,7 +72,7 @@ def read(library: Library, tick: Callable[[], None] = lambda: None) -> Standing:
         columns = np.concatenate(pages).T
         face_ids, photo_ids, _, states, group_ids, proposed_ids = columns.astype(int)
         with_groups = "SELECT face_id, coalesce(into_id, group_id) FROM {} LEFT JOIN merges USING (group_id)"
-        return Standing(
+        return Snapshot(
             face_ids,
             photo_ids,
             columns[2].copy(),

@@ -25,7 +25,7 @@ _EVENTS = {"INSERT": (None, "NEW"), "UPDATE": ("OLD", "NEW"), "DELETE": ("OLD", 
 
 
 @dataclass(frozen=True)
-class Entry:
+class HistoryEntry:
     id: int
     label: str
     made_at: datetime
@@ -65,10 +65,10 @@ def _journal_trigger(library: Library, table: str, event: str, entry_id: int) ->
         END"""
 
 
-def entries(library: Library) -> list[Entry]:
+def entries(library: Library) -> list[HistoryEntry]:
     """Oldest first; the undone ones are at the end."""
     return [
-        Entry(entry_id, label, datetime.fromisoformat(made_at).replace(tzinfo=UTC), bool(undone))
+        HistoryEntry(entry_id, label, datetime.fromisoformat(made_at).replace(tzinfo=UTC), bool(undone))
         for entry_id, label, made_at, undone in library.rows(
             "SELECT id, label, made_at, undone FROM history ORDER BY id"
         )

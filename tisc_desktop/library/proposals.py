@@ -15,14 +15,14 @@ _PAUSE_SECONDS = 0.025
 
 
 class Writer:
-    """Reads the standing that a run starts from, and later saves the run's result around any edits since."""
+    """Reads the snapshot that a run starts from, and later saves the run's result around any edits since."""
 
     def __init__(self, library: Library, tick: Callable[[], None]) -> None:
         self._library, self._tick = library, tick
         self._stamp = constraints.edit_stamp(library)
-        self.standing = constraints.read(library, tick)
+        self.snapshot = constraints.read(library, tick)
         self.edited = False
-        self._held = np.zeros(len(self.standing.face_ids), bool)  # Faces that stay as they are.
+        self._held = np.zeros(len(self.snapshot.face_ids), bool)  # Faces that stay as they are.
         self._closed = np.empty(0, int)  # Groups that no face enters.
 
     def save(self, targets: np.ndarray, flagged: np.ndarray) -> None:
@@ -30,9 +30,9 @@ class Writer:
 
         All leave before any arrives, so that no constraint is broken between two batches.
         """
-        standing = self.standing
-        moving = np.flatnonzero((targets != standing.group_ids) & (standing.states == FREE))
-        self._in_batches(moving[standing.group_ids[moving] != NO_GROUP], self._remove)
+        snapshot = self.snapshot
+        moving = np.flatnonzero((targets != snapshot.group_ids) & (snapshot.states == FREE))
+        self._in_batches(moving[snapshot.group_ids[moving] != NO_GROUP], self._remove)
         arriving = moving[targets[moving] != NO_GROUP]
         created: dict[int, int] = {}
 
@@ -46,7 +46,7 @@ class Writer:
                 """INSERT INTO proposals VALUES (?, ?)
                    ON CONFLICT (face_id) DO UPDATE SET group_id = excluded.group_id""",
                 zip(
-                    standing.face_ids[faces].tolist(), [created.get(one, one) for one in wanted], strict=True
+                    snapshot.face_ids[faces].tolist(), [created.get(one, one) for one in wanted], strict=True
                 ),
             )
 
@@ -55,7 +55,7 @@ class Writer:
 
     def _remove(self, faces: np.ndarray) -> None:
         among = "face_id IN (SELECT value FROM json_each(?))"
-        ids = (id_list(self.standing.face_ids[faces]),)
+        ids = (id_list(self.snapshot.face_ids[faces]),)
         self._library.execute(
             f"""INSERT INTO former_members SELECT face_id, group_id FROM members
                 WHERE {among} AND group_id IN (SELECT group_id FROM rejections)
@@ -66,9 +66,9 @@ class Writer:
         self._library.execute(f"DELETE FROM proposals WHERE {among}", ids)
 
     def _flag(self, flagged: np.ndarray) -> None:
-        standing = self.standing
+        snapshot = self.snapshot
         wanted = set(
-            zip(standing.face_ids[flagged].tolist(), standing.group_ids[flagged].tolist(), strict=True)
+            zip(snapshot.face_ids[flagged].tolist(), snapshot.group_ids[flagged].tolist(), strict=True)
         )
         stored = set(self._library.rows("SELECT face_id, group_id FROM flags"))
         if wanted != stored:
@@ -89,11 +89,11 @@ class Writer:
                 write(batch[~self._held[batch]])
 
     def catch_up(self) -> None:
-        """Leave alone the faces and groups that the user has touched since the standing was read."""
+        """Leave alone the faces and groups that the user has touched since the snapshot was read."""
         stamp = constraints.edit_stamp(self._library)
         if stamp == self._stamp:
             return
-        self._stamp, before, now = stamp, self.standing, constraints.read(self._library)
+        self._stamp, before, now = stamp, self.snapshot, constraints.read(self._library)
         _, old, new = np.intersect1d(before.face_ids, now.face_ids, assume_unique=True, return_indices=True)
         same = (before.states[old] == now.states[new]) & (
             (now.states[new] == FREE) | (before.group_ids[old] == now.group_ids[new])

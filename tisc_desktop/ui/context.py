@@ -39,7 +39,7 @@ class Place:
     face_id: int | None = None
 
 
-class Desk(QObject):
+class Context(QObject):
     view_changed = Signal()
     go = Signal(Place)
     said = Signal(str)  # A passing remark for the status bar.

@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from tisc_desktop.library import search
-from tisc_desktop.ui.context import Desk, Place, View
+from tisc_desktop.ui.context import Context, Place, View
 from tisc_desktop.ui.pages.faces import FacesPage
 from tisc_desktop.ui.pages.overview import OverviewPage
 from tisc_desktop.ui.pages.page import Page
@@ -22,15 +22,23 @@ class Navigator(QStackedWidget):
     moved = Signal()
     situation_changed = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self.place = Place(View.WELCOME)
         self._trail: list[Place] = []
         self._after_loading: Place | None = None
-        self.welcome, self.who, self.same = WelcomePage(desk), WhoPage(desk), SamePage(desk)
-        self.overview, self.faces, self.similar = OverviewPage(desk), FacesPage(desk), FacesPage(desk)
-        self.photos, self.photo, self.problems = PhotosPage(desk), PhotoPage(desk), ProblemsPage(desk)
+        self.welcome, self.who, self.same = WelcomePage(context), WhoPage(context), SamePage(context)
+        self.overview, self.faces, self.similar = (
+            OverviewPage(context),
+            FacesPage(context),
+            FacesPage(context),
+        )
+        self.photos, self.photo, self.problems = (
+            PhotosPage(context),
+            PhotoPage(context),
+            ProblemsPage(context),
+        )
         self._pages: dict[View, Page] = {
             View.WELCOME: self.welcome,
             View.WHO: self.who,
@@ -44,8 +52,8 @@ class Navigator(QStackedWidget):
         for page in dict.fromkeys(self._pages.values()):
             self.addWidget(page)
             page.situation_changed.connect(self.situation_changed)
-        desk.go.connect(self.go)
-        desk.session.changed.connect(self._follow_library)
+        context.go.connect(self.go)
+        context.session.changed.connect(self._follow_library)
 
     @property
     def page(self) -> Page:
@@ -74,7 +82,7 @@ class Navigator(QStackedWidget):
             self._show(self._trail.pop(), take_focus=True)
 
     def step_group(self, by: int) -> None:
-        ids = list(self._desk.session.summary.groups)
+        ids = list(self._context.session.summary.groups)
         here = self.base.ids[0] if self.base.view == View.GROUP else None
         at = ids.index(here) + by if here in ids else min(by, 0)
         self.go(Place(View.GROUP, (ids[at % len(ids)],)))
@@ -88,10 +96,10 @@ class Navigator(QStackedWidget):
         self.moved.emit()
 
     def _is_gone(self, place: Place) -> bool:
-        return place.view == View.GROUP and place.ids[0] not in self._desk.session.summary.groups
+        return place.view == View.GROUP and place.ids[0] not in self._context.session.summary.groups
 
     def _follow_library(self) -> None:
-        summary = self._desk.session.summary
+        summary = self._context.session.summary
         if self._is_gone(self.place):
             self.go(Place(View.OVERVIEW))
         elif summary.loaded and not summary.folders and self.place.view != View.WELCOME:
@@ -101,11 +109,11 @@ class Navigator(QStackedWidget):
             self._leave_welcome()
 
     def _leave_welcome(self) -> None:
-        summary = self._desk.session.summary
+        summary = self._context.session.summary
         has_faces = summary.faces or any(summary.states[state] for state in search.SET_ASIDE)
         if self.place.view != View.WELCOME or not has_faces:
             return
-        if summary.groups or not self._desk.library_worker.busy:
+        if summary.groups or not self._context.library_worker.busy:
             first = View.WHO if summary.unnamed else View.OVERVIEW if summary.groups else View.UNGROUPED
             place, self._after_loading = self._after_loading or Place(first), None
             self.go(place)

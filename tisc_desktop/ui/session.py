@@ -11,7 +11,7 @@ from tisc_desktop.jobs import models
 from tisc_desktop.library import history, queries, search
 from tisc_desktop.library.database import Library
 from tisc_desktop.records import FaceState, Folder, Group
-from tisc_desktop.ui.threads.query_thread import Lane
+from tisc_desktop.ui.threads.query_thread import QueryThread
 
 if TYPE_CHECKING:
     from tisc_desktop.jobs.advice import Advisor
@@ -30,7 +30,7 @@ class Summary:
     photos: int = 0
     folders: list[Folder] = field(default_factory=list)
     problems: list[tuple[Path, str]] = field(default_factory=list)
-    entries: list[history.Entry] = field(default_factory=list)
+    entries: list[history.HistoryEntry] = field(default_factory=list)
     group_options: dict[str, Any] = field(default_factory=dict)
     models_choice: str = "auto"
     models: str = ""  # What is in use, in words.
@@ -88,25 +88,25 @@ class Session(QObject):
         super().__init__()
         self.path: Path | None = None
         self.summary = Summary()
-        # Questions and decisions share a lane, so an answer always reflects the decisions before it.
-        self.main = Lane()
-        self.faces = Lane(newest_first=True, most_waiting=600)
-        self.photos = Lane(newest_first=True, most_waiting=150)
-        self._advice = Lane()
+        # Questions and decisions share a thread, so an answer always reflects the decisions before it.
+        self.main = QueryThread()
+        self.faces = QueryThread(newest_first=True, most_waiting=600)
+        self.photos = QueryThread(newest_first=True, most_waiting=150)
+        self._advice = QueryThread()
         self._advisor: Advisor | None = None
-        self.lanes = (self.main, self.faces, self.photos, self._advice)
-        for lane in self.lanes:
-            lane.failed.connect(self.failed)
+        self.threads = (self.main, self.faces, self.photos, self._advice)
+        for thread in self.threads:
+            thread.failed.connect(self.failed)
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self._look_for_outside_changes)
 
     @property
     def idle(self) -> bool:
-        return all(lane.idle for lane in self.lanes)
+        return all(thread.idle for thread in self.threads)
 
     def use(self, path: Path | None) -> None:
-        for lane in self.lanes:
-            lane.use(path)
+        for thread in self.threads:
+            thread.use(path)
         self.path, self.summary, self._advisor = path, Summary(), None
         if path is None:
             self._poll.stop()
@@ -141,7 +141,7 @@ class Session(QObject):
         )
 
     def advise(self, work: Callable[["Advisor"], T], then: Callable[[T], object], *, key: str) -> None:
-        """Ask something that needs the face vectors. It is slower, so it has a lane of its own."""
+        """Ask something that needs the face vectors. It is slower, so it has a thread of its own."""
 
         def consult(library: Library) -> T:
             from tisc_desktop.jobs.advice import Advisor

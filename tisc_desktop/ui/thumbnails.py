@@ -15,7 +15,7 @@ from tisc_desktop.records import Face, Photo
 from tisc_desktop.ui import rendering, theme
 from tisc_desktop.ui.rendering import Look
 from tisc_desktop.ui.session import Session
-from tisc_desktop.ui.threads.query_thread import Lane
+from tisc_desktop.ui.threads.query_thread import QueryThread
 
 CACHE_BYTES = 128 << 20
 _ENTRY_BYTES = 2048  # A generous guess at the record beside each picture.
@@ -45,7 +45,7 @@ class Thumbnails(QObject):
         self._generation = 0
         self._announce = QTimer(self, singleShot=True, interval=25)
         self._announce.timeout.connect(self.arrived)
-        self._missed: dict[Hashable, tuple[Lane, int, Callable[[Library], _Made]]] = {}
+        self._missed: dict[Hashable, tuple[QueryThread, int, Callable[[Library], _Made]]] = {}
         self._after_painting = QTimer(self, singleShot=True, interval=0)
         self._after_painting.timeout.connect(self._order_missed)
         session.opened.connect(self._forget)
@@ -74,21 +74,21 @@ class Thumbnails(QObject):
         )
 
     def _get(
-        self, lane: Lane, key: Hashable, generation: int, make: Callable[[Library], _Made]
+        self, thread: QueryThread, key: Hashable, generation: int, make: Callable[[Library], _Made]
     ) -> Thumbnail | None:
         found = self._cache.get(key)
         if found is not None:
             self._cache.move_to_end(key)
-        if (found is None or found.generation != generation) and not lane.has(key):
-            self._missed[key] = (lane, generation, make)
+        if (found is None or found.generation != generation) and not thread.has(key):
+            self._missed[key] = (thread, generation, make)
             self._after_painting.start()
         return found
 
     def _order_missed(self) -> None:
-        """The lanes serve the newest first, so scrolling skips ahead; reversed, a view fills downwards."""
+        """The threads serve the newest first, so scrolling skips ahead; reversed, a view fills downwards."""
         while self._missed:
-            key, (lane, generation, make) = self._missed.popitem()
-            lane.ask(
+            key, (thread, generation, make) = self._missed.popitem()
+            thread.ask(
                 make,
                 partial(self._keep, key, generation),
                 otherwise=partial(self._give_up, key, generation),

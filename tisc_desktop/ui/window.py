@@ -13,7 +13,7 @@ from tisc_desktop.ui.actions import Situation
 from tisc_desktop.ui.commands.jobs import JobCommands
 from tisc_desktop.ui.commands.libraries import LibraryCommands
 from tisc_desktop.ui.commands.review import ReviewCommands
-from tisc_desktop.ui.context import Desk, Place, View
+from tisc_desktop.ui.context import Context, Place, View
 from tisc_desktop.ui.dialogs import help
 from tisc_desktop.ui.navigator import Navigator
 from tisc_desktop.ui.widgets.activity import Activity
@@ -28,14 +28,14 @@ _ZOOM_STEP = 16
 class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.desk = desk = Desk(actions.create(self))
+        self.context = context = Context(actions.create(self))
         self._apply_appearance()
         self.setWindowIcon(theme.icon("app"))
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.sidebar, self.notices, self.pages = Sidebar(desk), Notices(), Navigator(desk)
-        self.activities = [Activity(worker) for worker in desk.workers]
-        self.status = StatusBar(desk)
+        self.sidebar, self.notices, self.pages = Sidebar(context), Notices(), Navigator(context)
+        self.activities = [Activity(worker) for worker in context.workers]
+        self.status = StatusBar(context)
         self.reporter = crashes.Reporter(self)
         self.review, self.jobs, self.libraries = (
             ReviewCommands(self),
@@ -58,7 +58,7 @@ class Window(QMainWindow):
                 elif isinstance(entry, actions.Submenu):
                     submenus[entry.key] = menu.addMenu(entry.label)
                 else:
-                    menu.addAction(self.desk.actions[entry.key])
+                    menu.addAction(self.context.actions[entry.key])
         self.recent_menu = submenus["recent"]
         self.recent_menu.aboutToShow.connect(partial(self.libraries.list_recent, self.recent_menu))
         self.appearances = QActionGroup(self)
@@ -67,7 +67,7 @@ class Window(QMainWindow):
                 appearance.capitalize(), partial(self._choose_appearance, appearance)
             )
             action.setCheckable(True)
-            action.setChecked(appearance == self.desk.text("appearance", "system"))
+            action.setChecked(appearance == self.context.text("appearance", "system"))
             self.appearances.addAction(action)
 
     def _build_toolbar(self) -> None:
@@ -79,13 +79,13 @@ class Window(QMainWindow):
                 toolbar.addSeparator()
                 continue
             button = widgets.action_button(
-                self.desk.actions[key], icon_only=key in ("undo", "redo", "history")
+                self.context.actions[key], icon_only=key in ("undo", "redo", "history")
             )
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             toolbar.addWidget(button)
             if key == "add_folder":
                 button.setMenu(
-                    actions.fill(QMenu(button), self.desk.actions, ("add_data_set", "folders", "rescan"))
+                    actions.fill(QMenu(button), self.context.actions, ("add_data_set", "folders", "rescan"))
                 )
                 button.setPopupMode(QToolButton.ToolButtonPopupMode.MenuButtonPopup)
 
@@ -100,22 +100,22 @@ class Window(QMainWindow):
         self.setCentralWidget(self._splitter)
         self.setStatusBar(self.status)
         self.resize(QSize(1280, 820).boundedTo(self.screen().availableSize() - QSize(16, 40)))
-        self.restoreGeometry(QByteArray.fromHex(self.desk.text("geometry").encode()))
-        self._splitter.restoreState(QByteArray.fromHex(self.desk.text("splitter").encode()))
+        self.restoreGeometry(QByteArray.fromHex(self.context.text("geometry").encode()))
+        self._splitter.restoreState(QByteArray.fromHex(self.context.text("splitter").encode()))
 
     def _connect(self) -> None:
-        desk = self.desk
+        context = self.context
         handlers = (
             self._handlers() | self.review.handlers() | self.jobs.handlers() | self.libraries.handlers()
         )
-        for key, action in desk.actions.items():
+        for key, action in context.actions.items():
             if not action.isCheckable():
                 action.triggered.connect(lambda _=False, handler=handlers[key]: handler())
-        for source in (desk.session, *desk.workers):
+        for source in (context.session, *context.workers):
             source.failed.connect(self.reporter.report)
-        for worker in desk.workers:
+        for worker in context.workers:
             worker.busy_changed.connect(self._follow_jobs)
-        desk.session.changed.connect(self._follow_library)
+        context.session.changed.connect(self._follow_library)
         self.pages.moved.connect(self._follow_place)
         self.pages.situation_changed.connect(self._enable_actions)
         self.sidebar.list.selection_changed.connect(self._enable_actions)
@@ -137,13 +137,13 @@ class Window(QMainWindow):
             "zoom_out": partial(self._zoom, -1),
             "zoom_fit": self.pages.photo.canvas.fit,
             "guide": partial(help.show_guide, self),
-            "shortcuts": partial(help.show_shortcuts, self, self.desk.actions),
+            "shortcuts": partial(help.show_shortcuts, self, self.context.actions),
             "log_folder": lambda: file_manager.open_folder(crashes.log_folder()),
             "about": partial(help.show_about, self),
         }
 
     def situation(self) -> Situation:
-        page, summary = self.pages.page, self.desk.session.summary
+        page, summary = self.pages.page, self.context.session.summary
         in_sidebar = self.sidebar.list.selected_groups()
         group_ids = in_sidebar if len(in_sidebar) > 1 else page.selected_groups()
         faces = page.selected_faces()
@@ -155,23 +155,23 @@ class Window(QMainWindow):
             has_photo=bool(faces) or page.selected_photo() is not None,
             has_question=page.has_question(),
             can_go_back=self.pages.can_go_back,
-            busy=any(worker.busy for worker in self.desk.workers),
+            busy=any(worker.busy for worker in self.context.workers),
         )
 
     def _enable_actions(self) -> None:
         now = self.situation()
         for command in actions.COMMANDS:
-            self.desk.actions[command.key].setEnabled(bool(command.when(now)))
+            self.context.actions[command.key].setEnabled(bool(command.when(now)))
 
     def _follow_library(self) -> None:
-        summary, path = self.desk.session.summary, self.desk.session.path
+        summary, path = self.context.session.summary, self.context.session.path
         name = "" if path is None else f"{widgets.shown_path(path.stem)} – ".replace("[*]", "[*][*]")
         self.setWindowTitle(f"{name}TISC Desktop")
         for key, verb, label in (
             ("undo", "&Undo", summary.undo_label),
             ("redo", "&Redo", summary.redo_label),
         ):
-            action = self.desk.actions[key]
+            action = self.context.actions[key]
             shortened = self.fontMetrics().elidedText(label or "", Qt.TextElideMode.ElideMiddle, 320)
             action.setText(f"{verb} {widgets.literal(shortened)}".strip())
             action.setToolTip(widgets.tooltip(f"{verb[1:]} {label or ''} ({actions.keys_of(action)})"))
@@ -183,12 +183,12 @@ class Window(QMainWindow):
         self._show_parts()
 
     def _follow_jobs(self) -> None:
-        self.desk.session.refresh()
+        self.context.session.refresh()
         self._show_parts()
 
     def _show_parts(self) -> None:
         welcoming = self.pages.place.view == View.WELCOME
-        summary, (library_worker, file_worker) = self.desk.session.summary, self.desk.workers
+        summary, (library_worker, file_worker) = self.context.session.summary, self.context.workers
         self.sidebar.setVisible(not welcoming or (bool(summary.folders) and not library_worker.busy))
         self.activities[0].setVisible(library_worker.busy and not welcoming)
         self.activities[1].setVisible(file_worker.busy)
@@ -202,15 +202,15 @@ class Window(QMainWindow):
 
     def _offer_group_menu(self, point: QPoint) -> None:
         if self.sidebar.list.selected_groups():
-            actions.pop_up(self.sidebar.list, point, self.desk.actions, actions.GROUP_MENU)
+            actions.pop_up(self.sidebar.list, point, self.context.actions, actions.GROUP_MENU)
 
     def _search(self) -> None:
         self.sidebar.search.setFocus()
         self.sidebar.search.selectAll()
 
     def _back(self) -> None:
-        if self.desk.actions["draw"].isChecked():
-            self.desk.actions["draw"].setChecked(False)
+        if self.context.actions["draw"].isChecked():
+            self.context.actions["draw"].setChecked(False)
         else:
             self.pages.back()
 
@@ -218,14 +218,14 @@ class Window(QMainWindow):
         if self.pages.place.view == View.PHOTO:
             self.pages.photo.canvas.zoom_by(1.5**direction)
         else:
-            self.desk.set_zoom(self.desk.zoom + direction * _ZOOM_STEP)
+            self.context.set_zoom(self.context.zoom + direction * _ZOOM_STEP)
 
     def _choose_appearance(self, appearance: str) -> None:
-        self.desk.settings.setValue("appearance", appearance)
+        self.context.settings.setValue("appearance", appearance)
         self._apply_appearance()
 
     def _apply_appearance(self) -> None:
-        theme.apply(self.desk.text("appearance", "system"))
+        theme.apply(self.context.text("appearance", "system"))
 
     def take(self, paths: list[Path]) -> None:
         """Open a library or add folders, as dropped on the window or on the app's icon."""
@@ -248,15 +248,15 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.isVisible():
-            self.desk.settings.setValue("geometry", bytes(self.saveGeometry().data()).hex())
-            self.desk.settings.setValue("splitter", bytes(self._splitter.saveState().data()).hex())
-        if any(worker.busy for worker in self.desk.workers):
+            self.context.settings.setValue("geometry", bytes(self.saveGeometry().data()).hex())
+            self.context.settings.setValue("splitter", bytes(self._splitter.saveState().data()).hex())
+        if any(worker.busy for worker in self.context.workers):
             event.ignore()
             self.setEnabled(False)
             self.libraries.when_idle(self.close)
         else:
             self.libraries.close()
-            self.desk.settings.sync()
+            self.context.settings.sync()
 
 
 def _local_paths(data: QMimeData) -> list[Path]:

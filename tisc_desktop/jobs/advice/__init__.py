@@ -36,7 +36,7 @@ class Advisor:
         if self._finder is None:
             return []
         pairs = [one if isinstance(one, tuple) else (one.group_id, one.other_id) for one in skipped]
-        return self._finder.suggest(self._standing, limit, {frozenset(pair) for pair in pairs})
+        return self._finder.suggest(self._snapshot, limit, {frozenset(pair) for pair in pairs})
 
     def similar_faces(self, face_id: int, limit: int) -> list[int]:
         """The other faces that look most like this one, the most alike first, without ignored ones."""
@@ -44,7 +44,7 @@ class Advisor:
         query = self._vectors[self._face_ids == face_id]
         if not query.any():
             return []
-        wanted = (self._standing.states != constraints.EXCLUDED) & (self._face_ids != face_id)
+        wanted = (self._snapshot.states != constraints.EXCLUDED) & (self._face_ids != face_id)
         order = np.argsort(-(self._vectors @ query[0]), kind="stable")
         return self._face_ids[order[wanted[order]][:limit]].tolist()
 
@@ -67,7 +67,7 @@ class Advisor:
 
     def _members(self, group_id: int) -> tuple[np.ndarray, np.ndarray]:
         self._refresh()
-        inside = self._standing.group_ids == group_id
+        inside = self._snapshot.group_ids == group_id
         return self._face_ids[inside], self._vectors[inside]
 
     def _refresh(self) -> None:
@@ -75,11 +75,11 @@ class Advisor:
         if stamp == self._stamp:
             return
         with self._library.snapshot():
-            standing = constraints.read(self._library)
+            snapshot = constraints.read(self._library)
             space = Space.last_used(self._library)
             source = space, vectors.revision(self._library)
-            if source != self._source or not np.array_equal(standing.face_ids, self._face_ids):
+            if source != self._source or not np.array_equal(snapshot.face_ids, self._face_ids):
                 face_ids, found = vectors.load(self._library, space.model if space else "")
-                self._vectors = rows_for(standing.face_ids, face_ids, found)
+                self._vectors = rows_for(snapshot.face_ids, face_ids, found)
                 self._finder = MergeFinder(self._vectors, space) if space else None
-        self._stamp, self._source, self._standing, self._face_ids = stamp, source, standing, standing.face_ids
+        self._stamp, self._source, self._snapshot, self._face_ids = stamp, source, snapshot, snapshot.face_ids

@@ -9,7 +9,7 @@ from scipy.special import expit
 from tisc_desktop.jobs.describe.space import Space
 from tisc_desktop.jobs.group.graph import positions
 from tisc_desktop.jobs.group.rules import Problem
-from tisc_desktop.library.constraints import FREE, NO_GROUP, Standing
+from tisc_desktop.library.constraints import FREE, NO_GROUP, Snapshot
 from tisc_engine.merging import ACCIDENT, Centroids, likeness
 from tisc_engine.neighbours import members_of, nearest, unit
 
@@ -43,17 +43,17 @@ class MergeFinder:
         self._face_pairs = np.empty((0, 2), int)  # An ungrouped face's row, and a group id.
 
     def suggest(
-        self, standing: Standing, limit: int, skipped: set[frozenset[int | None]]
+        self, snapshot: Snapshot, limit: int, skipped: set[frozenset[int | None]]
     ) -> list[MergeSuggestion]:
-        ungrouped = (standing.group_ids == NO_GROUP) & (standing.states == FREE)
-        group_of = np.where(ungrouped | (standing.group_ids != NO_GROUP), standing.group_ids, -1)
+        ungrouped = (snapshot.group_ids == NO_GROUP) & (snapshot.states == FREE)
+        group_of = np.where(ungrouped | (snapshot.group_ids != NO_GROUP), snapshot.group_ids, -1)
         ids = np.setdiff1d(group_of, [-1, NO_GROUP])
         if not len(ids):
             return []
         labels = positions(ids, group_of)
         centroids = Centroids.of(self._vectors, labels, len(ids))
         self._update_pairs(group_of, ids, unit(centroids.sums))
-        judge = _Judge(standing, ids, labels, self._vectors, centroids)
+        judge = _Judge(snapshot, ids, labels, self._vectors, centroids)
         pairs = positions(ids, self._group_pairs)
         sizes = centroids.sizes[pairs]
         chances = expit(self._log_odds(centroids.likeness(*pairs.T), sizes.max(axis=1)))
@@ -135,16 +135,16 @@ class _Judge:
 
     def __init__(
         self,
-        standing: Standing,
+        snapshot: Snapshot,
         ids: np.ndarray,
         labels: np.ndarray,
         vectors: np.ndarray,
         centroids: Centroids,
     ) -> None:
-        self._standing, self._ids, self._vectors, self._sums = standing, ids, vectors, centroids.sums
+        self._snapshot, self._ids, self._vectors, self._sums = snapshot, ids, vectors, centroids.sums
         self._members = members_of(labels)
-        self._named = np.isin(ids, standing.named_ids)
-        problem = Problem(standing)
+        self._named = np.isin(ids, snapshot.named_ids)
+        problem = Problem(snapshot)
         rows = problem.among_all(np.arange(len(problem.face_ids)))
         # A node is a group's label, or an ungrouped face's row counted down from -1.
         nodes = np.where(labels >= 0, labels, ~np.arange(len(labels)))[rows]
@@ -161,7 +161,7 @@ class _Judge:
 
     def _photos_of(self, label: int) -> set[int]:
         if label not in self._photos:
-            self._photos[label] = set(self._standing.photo_ids[self._members[label]].tolist())
+            self._photos[label] = set(self._snapshot.photo_ids[self._members[label]].tolist())
         return self._photos[label]
 
     def may_merge(self, one: int, other: int) -> bool:
@@ -171,7 +171,7 @@ class _Judge:
         return len(photos[0] & photos[1]) <= ACCIDENT * min(map(len, photos))
 
     def may_join(self, label: int, row: int, batch: list[int]) -> bool:
-        photo_ids = self._standing.photo_ids
+        photo_ids = self._snapshot.photo_ids
         if photo_ids[row] in self._photos_of(label) or self._forbidden(label, ~row):
             return False
         return not any(photo_ids[row] == photo_ids[other] or self._forbidden(~row, ~other) for other in batch)
@@ -186,12 +186,12 @@ class _Judge:
     def offer(self, label: int, rows: list[int], chance: float) -> MergeSuggestion:
         shown = self._telling(label, self._vectors[rows].sum(axis=0))
         return MergeSuggestion(
-            int(self._ids[label]), None, shown, self._standing.face_ids[rows].tolist(), chance
+            int(self._ids[label]), None, shown, self._snapshot.face_ids[rows].tolist(), chance
         )
 
     def _telling(self, label: int, other_side: np.ndarray) -> list[int]:
         """Clear faces that are typical of their group, leaning to those most like the other side."""
         rows = self._members[label]
         scores = self._vectors[rows] @ (unit(self._sums[label]) + unit(other_side) / 4)
-        order = np.argsort(-(scores + self._standing.qualities[rows] / 10), kind="stable")
-        return self._standing.face_ids[rows[order[:_SHOWN]]].tolist()
+        order = np.argsort(-(scores + self._snapshot.qualities[rows] / 10), kind="stable")
+        return self._snapshot.face_ids[rows[order[:_SHOWN]]].tolist()

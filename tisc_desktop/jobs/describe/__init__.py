@@ -50,10 +50,10 @@ def _recognise(library: Library, recogniser: Recogniser, progress: Progress) -> 
 
 
 def _describe_built_in(library: Library, seed: int, progress: Progress) -> Space:
-    standing = constraints.read(library, lambda: progress(Step(_STAGE)))
+    snapshot = constraints.read(library, lambda: progress(Step(_STAGE)))
     state = engine_state.load(library, _BASIS_KEY)
-    if state is None or _is_outgrown(state, len(vectors.lacking(library, str(state["name"]))), standing):
-        state = _learn_basis(library, standing, seed, progress)
+    if state is None or _is_outgrown(state, len(vectors.lacking(library, str(state["name"]))), snapshot):
+        state = _learn_basis(library, snapshot, seed, progress)
     name, basis = str(state["name"]), _basis_of(state)
     lacking = vectors.lacking(library, name)
     for ids in _batches(lacking, _BATCH, lambda done: progress(Step(_STAGE, done, len(lacking)))):
@@ -63,20 +63,20 @@ def _describe_built_in(library: Library, seed: int, progress: Progress) -> Space
     return Space(name, spread=basis.spread, cohesion=basis.cohesion)
 
 
-def _is_outgrown(state: dict[str, np.ndarray], lacking: int, standing: constraints.Standing) -> bool:
+def _is_outgrown(state: dict[str, np.ndarray], lacking: int, snapshot: constraints.Snapshot) -> bool:
     """A basis from few faces spans little else, and one from many lasts until they have doubled."""
     learnt_from = int(state["faces"])
     if learnt_from < 2 * DIMENSIONS:
         return lacking > 0
-    return len(standing.face_ids) >= (1.3 if learnt_from < _SAMPLE else 2) * learnt_from
+    return len(snapshot.face_ids) >= (1.3 if learnt_from < _SAMPLE else 2) * learnt_from
 
 
 def _learn_basis(
-    library: Library, standing: constraints.Standing, seed: int, progress: Progress
+    library: Library, snapshot: constraints.Snapshot, seed: int, progress: Progress
 ) -> dict[str, np.ndarray]:
-    shuffled = np.random.default_rng(seed).permutation(len(standing.face_ids))
-    unfit = (standing.states == constraints.EXCLUDED) | (standing.qualities < POOR_QUALITY)
-    ids = standing.face_ids[shuffled if unfit.all() else shuffled[~unfit[shuffled]]][:_SAMPLE].tolist()
+    shuffled = np.random.default_rng(seed).permutation(len(snapshot.face_ids))
+    unfit = (snapshot.states == constraints.EXCLUDED) | (snapshot.qualities < POOR_QUALITY)
+    ids = snapshot.face_ids[shuffled if unfit.all() else shuffled[~unfit[shuffled]]][:_SAMPLE].tolist()
     report = partial(Step, "Learning what the faces share", total=len(ids))
     first = vectors.aligned_patches(library, ids[:_BATCH])
     views = suitable_views(first)
@@ -91,7 +91,7 @@ def _learn_basis(
     name = vectors.BUILT_IN_PREFIX + hashlib.sha256(basis.mean.tobytes() + axes.tobytes()).hexdigest()[:12]
     # How alike whole images are depends on how they were cropped, so it says nothing of who is in them.
     cohesion = 0.0 if any(face.whole_size for face in first) else basis.cohesion
-    found = {"name": name, "faces": len(standing.face_ids), "views": views, "mean": basis.mean, "axes": axes}
+    found = {"name": name, "faces": len(snapshot.face_ids), "views": views, "mean": basis.mean, "axes": axes}
     state = {key: np.asarray(value) for key, value in found.items()}
     state["statistics"] = np.array([basis.spread, cohesion])
     engine_state.save(library, _BASIS_KEY, state)

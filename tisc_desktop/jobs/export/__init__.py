@@ -11,7 +11,7 @@ import numpy as np
 
 from tisc_desktop.errors import UserError
 from tisc_desktop.export import crops, folder, manifest, names, presets
-from tisc_desktop.export.manifest import Entry
+from tisc_desktop.export.manifest import ManifestEntry
 from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.faces.patches import open_patch
 from tisc_desktop.jobs.export import choice as export_choice
@@ -159,7 +159,9 @@ def _apart_from_photos(out: Path, photo_folders: Iterable[Path]) -> Path:
     return out
 
 
-def _entries(choice: Choice, options: ExportOptions, roots: list[Path], progress: Progress) -> list[Entry]:
+def _entries(
+    choice: Choice, options: ExportOptions, roots: list[Path], progress: Progress
+) -> list[ManifestEntry]:
     folders = names.folder_names(choice.groups)
     labels: dict[int | None, str] = {group.id: group.label for group in choice.groups}
     entries = []
@@ -170,7 +172,7 @@ def _entries(choice: Choice, options: ExportOptions, roots: list[Path], progress
         if options.relative_sources:
             source = source.relative_to(next(filter(source.is_relative_to, roots), source.parent))
         entries.append(
-            Entry(
+            ManifestEntry(
                 face=face,
                 photo=photo,
                 source=source,

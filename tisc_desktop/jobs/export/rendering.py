@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from tisc_desktop.errors import UserError
 from tisc_desktop.export import crops
-from tisc_desktop.export.manifest import Entry
+from tisc_desktop.export.manifest import ManifestEntry
 from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.jobs.scan.pool import core_count
 from tisc_desktop.photos.decode import decode
@@ -24,18 +24,18 @@ Outcome = list[bytes] | str
 
 
 def rendered(
-    entries: Iterable[Entry], options: ExportOptions, waiting: Callable[[], None]
-) -> Generator[tuple[list[Entry], Outcome], None, None]:
+    entries: Iterable[ManifestEntry], options: ExportOptions, waiting: Callable[[], None]
+) -> Generator[tuple[list[ManifestEntry], Outcome], None, None]:
     """Each photo's entries with their outcome. `waiting` is called often, and may raise to stop the work."""
     by_photo = defaultdict(list)
     for entry in entries:
         by_photo[entry.photo.id].append(entry)
     queue = deque(by_photo.values())
     workers = core_count()
-    running: deque[tuple[list[Entry], Future[Outcome]]] = deque()
+    running: deque[tuple[list[ManifestEntry], Future[Outcome]]] = deque()
     pixels, stopped = 0, threading.Event()
 
-    def cost(batch: list[Entry]) -> int:
+    def cost(batch: list[ManifestEntry]) -> int:
         return batch[0].photo.width * batch[0].photo.height + len(batch) * options.side**2
 
     pool = ThreadPoolExecutor(workers, thread_name_prefix="export")
@@ -60,7 +60,7 @@ def rendered(
         pool.shutdown(wait=not running, cancel_futures=True)
 
 
-def _render(entries: list[Entry], options: ExportOptions, stopped: threading.Event) -> Outcome:
+def _render(entries: list[ManifestEntry], options: ExportOptions, stopped: threading.Event) -> Outcome:
     photo = entries[0].photo
     try:
         if not os.path.lexists(photo.path):

@@ -50,9 +50,9 @@ def group(library: Library, options: GroupOptions | None = None, progress: Progr
     """Propose a group for each undecided face. Decisions, even those made meanwhile, stand."""
     options = options or GroupOptions()
     with library.exclusive_job():
-        standing = constraints.read(library, lambda: progress(Step("Getting ready")))
-        if len(standing.face_ids):
-            _check_people(Problem(standing), options)
+        snapshot = constraints.read(library, lambda: progress(Step("Getting ready")))
+        if len(snapshot.face_ids):
+            _check_people(Problem(snapshot), options)
             align(library, transform=options.transform, lam=options.lam, seed=options.seed, progress=progress)
             space = describe(library, models.in_use(library).recogniser, options.seed, progress)
             described = Described.load(library, space, options.seed, progress)
@@ -90,15 +90,15 @@ def _attempt(
 ) -> bool:
     """Cluster and save. Returns whether that went through undisturbed."""
 
-    def fingerprint(standing: constraints.Standing) -> str:
-        inputs = f"{options} {space} {standing.digest()}".encode() + described.checksums.tobytes()
+    def fingerprint(snapshot: constraints.Snapshot) -> str:
+        inputs = f"{options} {space} {snapshot.digest()}".encode() + described.checksums.tobytes()
         return hashlib.sha256(inputs).hexdigest()
 
     tick = partial(progress, Step(_STAGE))
     writer = proposals.Writer(library, tick)
-    if fingerprint(writer.standing) == library.setting(_LAST_RUN_SETTING):
+    if fingerprint(writer.snapshot) == library.setting(_LAST_RUN_SETTING):
         return True
-    problem = Problem(writer.standing)
+    problem = Problem(writer.snapshot)
     _check_people(problem, options)
     labels, flagged = _cluster(library, problem, described, space, options, progress)
     writer.save(problem.targets(labels), problem.among_all(flagged))

@@ -4,7 +4,7 @@ import numpy as np
 
 from tisc_desktop.jobs.describe.space import POOR_QUALITY
 from tisc_desktop.jobs.group.graph import positions
-from tisc_desktop.library.constraints import EXCLUDED, NO_GROUP, Standing
+from tisc_desktop.library.constraints import EXCLUDED, NO_GROUP, Snapshot
 from tisc_engine.constraints import Constraints, Rule
 from tisc_engine.neighbours import members_of
 
@@ -15,22 +15,22 @@ _CORRECTIONS = 0.25
 class Problem:
     """The faces that take part in grouping, and what binds them."""
 
-    def __init__(self, standing: Standing) -> None:
-        self._standing = standing
-        self._rows = rows = np.flatnonzero(standing.states != EXCLUDED)
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._rows = rows = np.flatnonzero(snapshot.states != EXCLUDED)
         self.face_ids, self.group_ids, self.states = (
-            array[rows] for array in (standing.face_ids, standing.group_ids, standing.states)
+            array[rows] for array in (snapshot.face_ids, snapshot.group_ids, snapshot.states)
         )
-        self._placed, self._proposed_ids = standing.placed[rows], standing.proposed_ids[rows]
+        self._placed, self._proposed_ids = snapshot.placed[rows], snapshot.proposed_ids[rows]
         self.anchored_ids = np.unique(self.group_ids[self._placed])
         owners = np.where(self._placed, positions(self.anchored_ids, self.group_ids), -1)
-        weak = (standing.qualities[rows] < POOR_QUALITY) | self._corrections(owners)
-        rules = [Rule(pair[:1], pair[1:]) for pair in self._items(standing.separations)]
+        weak = (snapshot.qualities[rows] < POOR_QUALITY) | self._corrections(owners)
+        rules = [Rule(pair[:1], pair[1:]) for pair in self._items(snapshot.separations)]
         for rule in self._rejections():
             rules.append(rule)
             # The user has emptied this group, and doesn't want it back under another label.
             weak[rule.these] |= not len(rule.those) and len(rule.these) > 1
-        self.constraints = Constraints(owners, standing.photo_ids[rows], weak, rules)
+        self.constraints = Constraints(owners, snapshot.photo_ids[rows], weak, rules)
 
     def _items(self, face_ids: np.ndarray) -> np.ndarray:
         """The items of faces, or of rows of faces, leaving out those that take no part."""
@@ -49,7 +49,7 @@ class Problem:
         return found
 
     def _rejections(self) -> list[Rule]:
-        rejections, former = self._standing.rejections, self._standing.former_members
+        rejections, former = self._snapshot.rejections, self._snapshot.former_members
         rules = []
         for rows in members_of(rejections[:, 1]):
             group_id, rejected = rejections[rows[0], 1], self._items(rejections[rows, 0])
@@ -66,7 +66,7 @@ class Problem:
         return rules
 
     def targets(self, labels: np.ndarray) -> np.ndarray:
-        """For each face of the standing: a group id, `NO_GROUP`, or -1, -2, ... for new ones by size.
+        """For each face of the snapshot: a group id, `NO_GROUP`, or -1, -2, ... for new ones by size.
 
         A cluster takes the id of the group that it shares most faces with, so labels last.
         """
@@ -79,11 +79,11 @@ class Problem:
                 ids[label] = group_id
                 taken.add(group_id)
         clusters = sorted(members_of(labels), key=lambda members: (-len(members), members[0]))
-        targets = np.full(len(self._standing.face_ids), NO_GROUP)
+        targets = np.full(len(self._snapshot.face_ids), NO_GROUP)
         for rank, members in enumerate(clusters, 1):
             targets[self._rows[members]] = ids.get(int(labels[members[0]]), -rank)
         return targets
 
     def among_all(self, chosen: np.ndarray) -> np.ndarray:
-        """The positions in the standing of the chosen items."""
+        """The positions in the snapshot of the chosen items."""
         return self._rows[chosen]

@@ -14,7 +14,7 @@ from tisc_desktop.photos.discovery import Listing, list_photos
 from tisc_desktop.records import Folder
 
 
-class Entry(NamedTuple):
+class PlannedFile(NamedTuple):
     folder: Folder
     below: str
     stamp: str
@@ -31,7 +31,7 @@ class Entry(NamedTuple):
 
 @dataclass
 class Plan:
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[PlannedFile] = field(default_factory=list)
     cloud_only: int = 0
     offline: list[Path] = field(default_factory=list)
     problems: list[tuple[Path, str]] = field(default_factory=list)  # Folders that can't be opened.
@@ -138,5 +138,5 @@ def _add_entries(
         earlier = next((one.photo_id for one in before if one and one.photo_id), None)
         file_id = file.id if file else None
         plan.entries.append(
-            Entry(folder, below, stamp, scanned_with, name, file_id, earlier, found.developed)
+            PlannedFile(folder, below, stamp, scanned_with, name, file_id, earlier, found.developed)
         )

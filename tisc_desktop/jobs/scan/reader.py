@@ -14,7 +14,7 @@ from tisc_desktop.faces.matching import pair_up, same_face
 from tisc_desktop.faces.models import Models
 from tisc_desktop.geometry import GreenBox
 from tisc_desktop.jobs.scan.examination import Earlier, Identity, PhotoScan, as_detection, examine, identify
-from tisc_desktop.jobs.scan.plan import Entry
+from tisc_desktop.jobs.scan.plan import PlannedFile
 from tisc_desktop.jobs.scan.pool import Pool
 from tisc_desktop.library import catalog, face_store, queries
 from tisc_desktop.library.catalog import KnownPhoto
@@ -34,7 +34,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass
 class _Item:
-    entry: Entry
+    entry: PlannedFile
     identity: Identity | None = None
     failure: UnreadablePhoto | None = None
     scan: PhotoScan | None = None
@@ -53,10 +53,10 @@ class Reader:
         self._reported_at = self._saved_at = 0.0
         self._unsaved: list[_Item] = []
         self._under_way: set[str] = set()
-        self._postponed: list[Entry] = []
+        self._postponed: list[PlannedFile] = []
         self._last_round = False
 
-    def read(self, entries: list[Entry]) -> None:
+    def read(self, entries: list[PlannedFile]) -> None:
         """Edits wait until the end: only then is it known that the old content didn't merely move."""
         tags.initialise()
         self._total = len(entries)
@@ -67,7 +67,7 @@ class Reader:
             self._round(self._link_companions([entry for entry in entries if entry.developed]))
         self._progress(Step("Finding faces", self._total, self._total))
 
-    def _round(self, entries: list[Entry]) -> None:
+    def _round(self, entries: list[PlannedFile]) -> None:
         self._postponed, self._under_way = [], set()
         self._saved_at = time.monotonic()
         identified = self._pool.in_order((entry, partial(identify, entry.path)) for entry in entries)
@@ -88,7 +88,7 @@ class Reader:
         self._save()
 
     def _examinations(
-        self, identified: Iterator[tuple[Entry, Future[Identity]]]
+        self, identified: Iterator[tuple[PlannedFile, Future[Identity]]]
     ) -> Iterator[tuple[_Item, Callable[[], PhotoScan | None]]]:
         for entry, future in identified:
             if failure := _failure(entry, future):
@@ -96,7 +96,7 @@ class Reader:
             else:
                 yield _Item(entry, future.result()), self._examination(entry, future.result())
 
-    def _examination(self, entry: Entry, identity: Identity) -> Callable[[], PhotoScan | None]:
+    def _examination(self, entry: PlannedFile, identity: Identity) -> Callable[[], PhotoScan | None]:
         photo = catalog.photo_with_hash(self._library, identity.content_hash)
         if not self._last_round and (
             identity.content_hash in self._under_way or (entry.earlier_photo_id and not photo)
@@ -118,7 +118,7 @@ class Reader:
         mode = entry.folder.faces_mode
         return partial(examine, entry.path, self._models, mode, identity.tags, earlier, self._pool.checkpoint)
 
-    def _is_current(self, photo: KnownPhoto, entry: Entry, identity: Identity) -> bool:
+    def _is_current(self, photo: KnownPhoto, entry: PlannedFile, identity: Identity) -> bool:
         """Whether the stored faces are those that examining this file would give."""
         if photo.scanned_with != entry.scanned_with:
             return False
@@ -166,7 +166,9 @@ class Reader:
         self.changed = True
         self._done += 1
 
-    def _save_scan(self, entry: Entry, identity: Identity, scan: PhotoScan, photo: KnownPhoto | None) -> int:
+    def _save_scan(
+        self, entry: PlannedFile, identity: Identity, scan: PhotoScan, photo: KnownPhoto | None
+    ) -> int:
         library, header = self._library, identity.header
         photo_id = photo.id if photo else None
         if not photo and scan.same_photo and entry.earlier_photo_id:
@@ -182,7 +184,7 @@ class Reader:
         self.examined += 1
         return photo_id
 
-    def _import_names(self, photo_id: int, entry: Entry, identity: Identity) -> None:
+    def _import_names(self, photo_id: int, entry: PlannedFile, identity: Identity) -> None:
         if not (identity.tags or entry.folder_name):
             return
         library, header = self._library, identity.header
@@ -202,7 +204,7 @@ class Reader:
             if name and import_once(library, faces[index].id, name, confirmed=confirmed):
                 catalog.set_grouping_due(library, True)
 
-    def _link_companions(self, raws: list[Entry]) -> list[Entry]:
+    def _link_companions(self, raws: list[PlannedFile]) -> list[PlannedFile]:
         """Join RAW files to their JPEGs' photos unread. Returns those whose JPEG is unreadable."""
         library, alone = self._library, []
         for first in range(0, len(raws), _SAVE_EVERY_FILES):
@@ -225,7 +227,7 @@ class Reader:
             self._progress(Step("Finding faces", self._done + len(self._unsaved), self._total))
 
 
-def _failure(entry: Entry, future: Future[Any]) -> UnreadablePhoto | None:
+def _failure(entry: PlannedFile, future: Future[Any]) -> UnreadablePhoto | None:
     """One odd photo never stops a scan, even if the fault is ours."""
     error = future.exception()
     if error is None or isinstance(error, UnreadablePhoto):

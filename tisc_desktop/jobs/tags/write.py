@@ -14,7 +14,7 @@ from tisc_desktop.photos.decode import read_header
 from tisc_desktop.photos.failures import UnreadablePhoto
 from tisc_desktop.photos.fingerprint import content_hash
 from tisc_desktop.photos.formats import PHOTO_SUFFIXES
-from tisc_desktop.photos.tags import sidecars
+from tisc_desktop.photos.tags import writing
 from tisc_desktop.photos.tags.xmp import Canvas
 from tisc_desktop.progress import Progress, Step, silent
 from tisc_desktop.records import Face, FaceState, FaceTag, Photo
@@ -59,9 +59,9 @@ def write_tags(library: Library, progress: Progress = silent) -> TagReport:
             if content_hash(path) != photo.content_hash:
                 raise UserError("The photo was changed since the last scan.")
             canvas = Canvas(photo.width, photo.height, read_header(path).orientation)
-            sidecar = sidecars.sidecar_for(path, shared_stems(path.parent))
+            sidecar = writing.sidecar_for(path, shared_stems(path.parent))
             withdrawn = [face.box for face in faces if face.id not in tagged]
-            if sidecars.write(sidecar, canvas, list(tagged.values()), withdrawn):
+            if writing.write(sidecar, canvas, list(tagged.values()), withdrawn):
                 written += 1
             elif tagged:
                 unchanged += 1

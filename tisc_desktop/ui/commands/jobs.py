@@ -38,7 +38,7 @@ _BUILT_IN = "Using the built-in method, which splits a person into more groups; 
 class JobCommands:
     def __init__(self, window: "Window") -> None:
         self._window = window
-        self._desk, self._session, self._notices = window.desk, window.desk.session, window.notices
+        self._context, self._session, self._notices = window.context, window.context.session, window.notices
         window.pages.overview.strictness_chosen.connect(
             lambda strictness: self.group(replace(self._options, people=None, strictness=strictness))
         )
@@ -47,7 +47,7 @@ class JobCommands:
         return {
             "add_folder": partial(self._choose_folder, lambda path: self.add_folders([path])),
             "add_data_set": partial(self._choose_folder, self._ask_how_to_add),
-            "folders": lambda: FoldersDialog(self._window, self._desk, self._remove_folder),
+            "folders": lambda: FoldersDialog(self._window, self._context, self._remove_folder),
             "rescan": self.update,
             "group": lambda: RunOptionsDialog(self._window, self._options, self.group),
             "models": lambda: ModelsDialog(
@@ -56,7 +56,10 @@ class JobCommands:
             "cancel": self._cancel,
             "forget": self._forget,
             "export": lambda: ExportDialog(
-                self._window, self._desk, [group.id for group in self._window.situation().groups], self.export
+                self._window,
+                self._context,
+                [group.id for group in self._window.situation().groups],
+                self.export,
             ),
             "copy_photos": self._copy_photos,
             "write_tags": self._write_tags,
@@ -78,13 +81,13 @@ class JobCommands:
             worker.add(Job(title, on_library(self._session.path, work), then, **more))
 
     def _cancel(self) -> None:
-        for worker in self._desk.workers:
+        for worker in self._context.workers:
             worker.cancel()
 
     def _choose_folder(self, then: Callable[[Path], object], title: str = "Add Folder") -> None:
-        start = self._desk.text("last_folder", str(Path.home()))
+        start = self._context.text("last_folder", str(Path.home()))
         if chosen := QFileDialog.getExistingDirectory(self._window, title, start):
-            self._desk.settings.setValue("last_folder", chosen)
+            self._context.settings.setValue("last_folder", chosen)
             then(Path(chosen))
 
     def _ask_how_to_add(self, path: Path) -> None:
@@ -103,13 +106,13 @@ class JobCommands:
     def _offer_models_then_update(self) -> None:
         def decline() -> None:
             self._notices.post(
-                "models", _BUILT_IN, ("Get Better Models…", self._desk.actions["models"].trigger)
+                "models", _BUILT_IN, ("Get Better Models…", self._context.actions["models"].trigger)
             )
 
         self.update()
         wanted = self._session.summary.models_choice == "auto" and not models.downloaded()
-        if wanted and not self._desk.number("models_offered", 0):
-            self._desk.settings.setValue("models_offered", 1)
+        if wanted and not self._context.number("models_offered", 0):
+            self._context.settings.setValue("models_offered", 1)
             offer = Question(
                 self._window, "Get better results?", BENEFIT, f"Download ({DOWNLOAD_SIZE})", no="Not Now"
             )
@@ -131,7 +134,7 @@ class JobCommands:
 
         self._notices.withdraw("models")
         self._run(
-            self._desk.library_worker,
+            self._context.library_worker,
             "Getting the models",
             switch,
             lambda _: self.update(),
@@ -151,7 +154,7 @@ class JobCommands:
 
         self._notices.withdraw("run")
         self._run(
-            self._desk.library_worker,
+            self._context.library_worker,
             "Looking for photos",
             partial(tasks.update, fetch_cloud_files=fetch_cloud_files),
             partial(self._report_update, quietly),
@@ -161,10 +164,12 @@ class JobCommands:
 
     def _report_update(self, quietly: bool, report: "UpdateReport") -> None:
         if report.scan.changed or not quietly:
-            self._desk.said.emit(report.summary)
+            self._context.said.emit(report.summary)
         if report.scan.problems and report.scan.changed:
             text = f"{counted(len(report.scan.problems), 'file')} couldn't be read."
-            self._notices.post("problems", text, ("Show", lambda: self._desk.go.emit(Place(View.PROBLEMS))))
+            self._notices.post(
+                "problems", text, ("Show", lambda: self._context.go.emit(Place(View.PROBLEMS)))
+            )
         self._notices.withdraw("cloud")
         if report.scan.cloud_only:
             text = f"Skipped {counted(report.scan.cloud_only, 'photo')} that only your cloud storage holds."
@@ -177,13 +182,13 @@ class JobCommands:
             library.set_setting(GROUP_OPTIONS, asdict(options))
             return summary
 
-        self._run(self._desk.library_worker, "Grouping", run, self._desk.said.emit)
+        self._run(self._context.library_worker, "Grouping", run, self._context.said.emit)
 
     def _erase(
         self, title: str, yes: str, warning: Callable[[Library], str], work: Callable[[Library], None]
     ) -> None:
         def start() -> None:
-            self._run(self._desk.library_worker, "Erasing", lambda library, _: work(library))
+            self._run(self._context.library_worker, "Erasing", lambda library, _: work(library))
 
         self._session.main.ask(warning, lambda text: ask(self._window, title, text, yes, start, grave=True))
 
@@ -208,7 +213,10 @@ class JobCommands:
         offer = None if folder is None else ("Open Folder", partial(file_manager.open_folder, folder))
         self._notices.withdraw("files")
         self._run(
-            self._desk.file_worker, title, work, lambda summary: self._notices.post("files", summary, offer)
+            self._context.file_worker,
+            title,
+            work,
+            lambda summary: self._notices.post("files", summary, offer),
         )
 
     def export(self, folder: Path, options: ExportOptions) -> None:

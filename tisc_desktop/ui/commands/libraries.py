@@ -34,10 +34,10 @@ _MOST_RECENT = 8
 class LibraryCommands:
     def __init__(self, window: "Window") -> None:
         self._window = window
-        self._desk, self._session = window.desk, window.desk.session
+        self._context, self._session = window.context, window.context.session
         self._sample: tempfile.TemporaryDirectory[str] | None = None
         # Each recent library, newest first, with the view that was open and its group.
-        self._recent: dict[str, tuple[str, list[int]]] = json.loads(self._desk.text("recent", "{}"))
+        self._recent: dict[str, tuple[str, list[int]]] = json.loads(self._context.text("recent", "{}"))
         window.pages.moved.connect(self._remember_place)
 
     def handlers(self) -> dict[str, Callable[[], object]]:
@@ -92,7 +92,7 @@ class LibraryCommands:
             if summary.read_only:
                 self._window.notices.post("library", "This library is read-only: you can look and export.")
             elif summary.folders:
-                self._desk.file_worker.add(Job("Backing up", on_library(path, Library.back_up_if_due)))
+                self._context.file_worker.add(Job("Backing up", on_library(path, Library.back_up_if_due)))
                 self._window.jobs.update(quietly=True)
             if then is not None:
                 then()
@@ -109,9 +109,9 @@ class LibraryCommands:
 
     def when_idle(self, then: Callable[[], object]) -> None:
         """Stop the running jobs, and carry on once their threads have ended."""
-        for worker in self._desk.workers:
+        for worker in self._context.workers:
             worker.abandon()
-        if any(worker.busy for worker in self._desk.workers):
+        if any(worker.busy for worker in self._context.workers):
             QTimer.singleShot(20, self._window, partial(self.when_idle, then))
         else:
             then()
@@ -128,7 +128,7 @@ class LibraryCommands:
         self._window.notices.withdraw_all()
         self._window.pages.start_at(place)
         self._session.use(path)
-        self._desk.settings.setValue("recent", json.dumps(self._recent))
+        self._context.settings.setValue("recent", json.dumps(self._recent))
 
     def _refuse(self, path: Path, error: UserError) -> None:
         title = "This library can't be opened"
@@ -141,7 +141,7 @@ class LibraryCommands:
         place, path = self._window.pages.base, str(self._session.path)
         if place.view != View.WELCOME and path in self._recent:
             self._recent[path] = (place.view, list(place.ids))
-            self._desk.settings.setValue("recent", json.dumps(self._recent))
+            self._context.settings.setValue("recent", json.dumps(self._recent))
 
     def list_recent(self, menu: QMenu) -> None:
         menu.clear()
@@ -180,7 +180,9 @@ class LibraryCommands:
             self._sample = folder
             text = "This sample is synthetic: the app drew these faces. Nothing that you do here is kept."
             self._window.notices.post("library", text, ("Back to My Photos", self.open_own))
-            self._desk.library_worker.add(Job("Drawing the sample", on_library(path, tasks.fill_with_sample)))
+            self._context.library_worker.add(
+                Job("Drawing the sample", on_library(path, tasks.fill_with_sample))
+            )
             self._window.jobs.update()
 
         self.when_idle(switch)
@@ -193,6 +195,8 @@ class LibraryCommands:
 
         def start(backup: Path) -> None:
             self.close()
-            self._desk.library_worker.add(Job("Restoring", lambda _: restore(path, backup), reopen, reopen))
+            self._context.library_worker.add(
+                Job("Restoring", lambda _: restore(path, backup), reopen, reopen)
+            )
 
         BackupsDialog(self._window, path, lambda backup: self.when_idle(partial(start, backup)))

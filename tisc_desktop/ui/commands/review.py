@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class ReviewCommands:
     def __init__(self, window: "Window") -> None:
         self._window = window
-        self._desk, self._session, self._pages = window.desk, window.desk.session, window.pages
+        self._context, self._session, self._pages = window.context, window.context.session, window.pages
         for renamed in (window.sidebar.list.renamed, self._pages.faces.renamed, self._pages.who.named):
             renamed.connect(self.give_name)
         for target in (window.sidebar.list, self._pages.overview.rows):
@@ -74,7 +74,7 @@ class ReviewCommands:
         def report(label: str | None) -> None:
             self._session.rewound.emit()
             if label is not None:
-                self._desk.said.emit(f"{verb}: {label}")
+                self._context.said.emit(f"{verb}: {label}")
 
         self._pages.photo.canvas.save_box()
         self._session.decide(replay, report)
@@ -124,7 +124,7 @@ class ReviewCommands:
         groups = self._window.situation().groups
         ids, named = [group.id for group in groups], [group.id for group in groups if group.named]
         choose = partial(
-            ChoosePersonDialog, self._window, self._desk, verb="Merge", then=partial(self.merge, ids)
+            ChoosePersonDialog, self._window, self._context, verb="Merge", then=partial(self.merge, ids)
         )
         if len(groups) == 1:
             choose(title=f"Merge {groups[0].label} into…", without=ids)
@@ -147,7 +147,7 @@ class ReviewCommands:
 
         def preview(halves: tuple[list[int], list[int]]) -> None:
             if all(halves):
-                SplitDialog(self._window, self._desk, group.label, halves, split)
+                SplitDialog(self._window, self._context, group.label, halves, split)
             else:
                 tell(
                     self._window,
@@ -194,7 +194,7 @@ class ReviewCommands:
 
         title = f"Move {counted(len(faces), 'face')} to…"
         ChoosePersonDialog(
-            self._window, self._desk, title, "Move", move, without=self._pages.page.selected_groups()
+            self._window, self._context, title, "Move", move, without=self._pages.page.selected_groups()
         )
 
     def _open_photo(self) -> None:

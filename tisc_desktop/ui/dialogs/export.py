@@ -26,7 +26,7 @@ from tisc_desktop.errors import UserError
 from tisc_desktop.export.options import MARGIN_RANGE, PRESET_SIZES, SIZE_RANGE, ExportOptions
 from tisc_desktop.library.database import Library
 from tisc_desktop.ui import rendering, widgets
-from tisc_desktop.ui.context import Desk
+from tisc_desktop.ui.context import Context
 from tisc_desktop.ui.dialogs.dialog import Dialog, form
 from tisc_desktop.wording import counted
 
@@ -46,12 +46,16 @@ def _preview(library: Library, options: ExportOptions) -> "Preview":
 
 class ExportDialog(Dialog):
     def __init__(
-        self, parent: QWidget, desk: Desk, chosen: list[int], then: Callable[[Path, ExportOptions], object]
+        self,
+        parent: QWidget,
+        context: Context,
+        chosen: list[int],
+        then: Callable[[Path, ExportOptions], object],
     ) -> None:
         super().__init__(parent, "Export Faces", "Export")
-        self._desk, self._then = desk, then
+        self._context, self._then = context, then
         self._closed = False
-        self.folder = QLineEdit(desk.text("export_folder", str(Path.home() / "Aligned faces")))
+        self.folder = QLineEdit(context.text("export_folder", str(Path.home() / "Aligned faces")))
         self.folder.setAccessibleName("Export folder")
         self.pictures = [QLabel(alignment=Qt.AlignmentFlag.AlignCenter) for _ in range(_PREVIEWS)]
         for picture in self.pictures:
@@ -91,7 +95,7 @@ class ExportDialog(Dialog):
         self.people.setUniformItemSizes(True)
         self.people.setAccessibleName("People and groups to export")
         self.people.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._groups = list(self._desk.session.summary.groups.values())
+        self._groups = list(self._context.session.summary.groups.values())
         self.people.addItems([f"{group.label}  ({group.faces:,})" for group in self._groups])
         self._tick(chosen)
         self.confirmed_only = QCheckBox("Confirmed faces only")
@@ -226,7 +230,7 @@ class ExportDialog(Dialog):
         except UserError as error:
             self._show_trouble(error)
             return
-        self._desk.session.photos.ask(
+        self._context.session.photos.ask(
             lambda library: _preview(library, options),
             self._show,
             otherwise=self._show_trouble,
@@ -254,7 +258,7 @@ class ExportDialog(Dialog):
 
     def _show_trouble(self, error: Exception) -> None:
         if not isinstance(error, UserError):
-            self._desk.session.failed.emit(error)
+            self._context.session.failed.emit(error)
         elif not self._closed:
             for picture in self.pictures:
                 picture.clear()
@@ -277,7 +281,7 @@ class ExportDialog(Dialog):
             self.outcome.setText("Choose a folder to export to, or type its whole path.")
             self.folder.setFocus()
             return
-        self._desk.settings.setValue("export_folder", str(folder))
+        self._context.settings.setValue("export_folder", str(folder))
         super().accept()
         self._then(folder, options)
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QListWidget, QWidget
 
 from tisc_desktop.records import FacesMode, Folder
 from tisc_desktop.ui import widgets
-from tisc_desktop.ui.context import Desk
+from tisc_desktop.ui.context import Context
 from tisc_desktop.ui.dialogs.dialog import Dialog, form
 
 _MODES = {
@@ -37,16 +37,16 @@ class AddFolderDialog(Dialog):
 
 
 class FoldersDialog(Dialog):
-    def __init__(self, parent: QWidget, desk: Desk, remove: Callable[[Folder], object]) -> None:
+    def __init__(self, parent: QWidget, context: Context, remove: Callable[[Folder], object]) -> None:
         super().__init__(parent, "Folders")
-        self._session, self._remove = desk.session, remove
+        self._session, self._remove = context.session, remove
         self._folders: list[Folder] = []
         self.list = QListWidget()
         self.list.setAccessibleName("Folders")
-        self.add_button("Add…", desk.actions["add_folder"].trigger)
+        self.add_button("Add…", context.actions["add_folder"].trigger)
         self.remove = self.add_button("Remove…", self._remove_current)
-        self.add_button("Rescan", desk.actions["rescan"].trigger)
-        desk.session.changed.connect(self._refresh)
+        self.add_button("Rescan", context.actions["rescan"].trigger)
+        context.session.changed.connect(self._refresh)
         self._refresh()
         self.present(self.list, width=600, height=340)
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QListView, QStyle, QWidget
 from tisc_desktop.library.decisions import LONGEST_NAME
 from tisc_desktop.records import clean_name
 from tisc_desktop.ui import theme, thumbnails, widgets
-from tisc_desktop.ui.context import Desk
+from tisc_desktop.ui.context import Context
 from tisc_desktop.ui.dialogs.dialog import Dialog
 from tisc_desktop.ui.rendering import Look
 from tisc_desktop.ui.widgets.grids import FaceGrid
@@ -22,11 +22,11 @@ _COVER = 40
 
 
 class _Targets(KeyedList[Target]):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__("People and groups")
-        self._desk = desk
+        self._context = context
         self.setSelectionMode(QListView.SelectionMode.SingleSelection)
-        desk.thumbnails.arrived.connect(self.viewport().update)
+        context.thumbnails.arrived.connect(self.viewport().update)
 
     def cell_size(self) -> QSize:
         return QSize(100, _COVER + 8)
@@ -37,8 +37,8 @@ class _Targets(KeyedList[Target]):
         if isinstance(key, str):
             theme.icon("ungrouped").paint(painter, cover.adjusted(8, 8, -8, -8))
             self.paint_text(painter, text, f"New person “{key}”", "accent")
-        elif group := self._desk.session.summary.groups.get(key):
-            picture = self._desk.thumbnails.face(
+        elif group := self._context.session.summary.groups.get(key):
+            picture = self._context.thumbnails.face(
                 group.cover_face_id, Look.ALIGNED, _COVER, self.devicePixelRatioF()
             )
             thumbnails.paint(painter, cover, picture, _COVER / 2)
@@ -50,7 +50,7 @@ class ChoosePersonDialog(Dialog):
     def __init__(
         self,
         parent: QWidget,
-        desk: Desk,
+        context: Context,
         title: str,
         verb: str,
         then: Callable[[Target], object],
@@ -59,13 +59,13 @@ class ChoosePersonDialog(Dialog):
         only: Collection[int] | None = None,
     ) -> None:
         super().__init__(parent, title, verb)
-        groups = desk.session.summary.groups.values()
+        groups = context.session.summary.groups.values()
         self._labels = {group.label for group in groups}
         self._groups = [one for one in groups if one.id not in without and (only is None or one.id in only)]
         self.name = QLineEdit(placeholderText="Search, or type a new name", maxLength=LONGEST_NAME)
         self.name.setAccessibleName("Name")
         self.name.installEventFilter(self)
-        self.list = _Targets(desk)
+        self.list = _Targets(context)
         self.list.empty_text = "Type a name."
         self.list.selection_changed.connect(lambda: self.ok.setEnabled(bool(self.list.selected())))
         self.list.opened.connect(self.accept)
@@ -98,14 +98,17 @@ class SplitDialog(Dialog):
     def __init__(
         self,
         parent: QWidget,
-        desk: Desk,
+        context: Context,
         label: str,
         halves: tuple[list[int], list[int]],
         then: Callable[[list[int]], object],
     ) -> None:
         super().__init__(parent, "Split", "Split")
         self._label = label
-        self.grids = (FaceGrid(desk, "Faces that stay", side=88), FaceGrid(desk, "Faces that leave", side=88))
+        self.grids = (
+            FaceGrid(context, "Faces that stay", side=88),
+            FaceGrid(context, "Faces that leave", side=88),
+        )
         self._titles = (widgets.ElidedLabel(role="strong"), widgets.ElidedLabel(role="strong"))
         for grid in self.grids:
             grid.opened.connect(self._change_sides)

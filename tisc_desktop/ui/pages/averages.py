@@ -8,7 +8,7 @@ from tisc_desktop.geometry import GreenBox
 from tisc_desktop.library import queries, search
 from tisc_desktop.library.database import Library
 from tisc_desktop.ui import rendering, widgets
-from tisc_desktop.ui.context import Desk
+from tisc_desktop.ui.context import Context
 
 _SIDE = 64
 _MOST_FACES = 120  # More would not change the picture.
@@ -26,9 +26,9 @@ def _averages(library: Library, group_id: int, side: int) -> list[QImage]:
 
 
 class Averages(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self._group_id: int | None = None
         self.pictures = [QLabel(), QLabel()]
         layout = widgets.row(spacing=4)
@@ -47,7 +47,7 @@ class Averages(QWidget):
                 picture.clear()
         self._group_id = group_id
         side = round(_SIDE * self.devicePixelRatioF())
-        self._desk.session.photos.ask(
+        self._context.session.photos.ask(
             lambda library: _averages(library, group_id, side), self._show, key=self
         )
 

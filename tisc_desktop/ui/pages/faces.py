@@ -11,7 +11,7 @@ from tisc_desktop.library import search
 from tisc_desktop.library.search import Order, Selection
 from tisc_desktop.records import FaceState, Group
 from tisc_desktop.ui import actions, widgets
-from tisc_desktop.ui.context import Desk, Place, View
+from tisc_desktop.ui.context import Context, Place, View
 from tisc_desktop.ui.pages.averages import Averages
 from tisc_desktop.ui.pages.filters import FilterBar
 from tisc_desktop.ui.pages.page import MARGINS, Page, inset
@@ -62,25 +62,25 @@ class _Title(NameEdit):
 class FacesPage(Page):
     renamed = Signal(int, str, bool)
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.name = _Title(desk.session)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.name = _Title(context.session)
         self.name.setProperty("role", "title")
         self.name.setToolTip("Click to rename")
         self._title = widgets.ElidedLabel(role="title")
         self.subtitle = widgets.ElidedLabel(role="muted")
-        self.averages = Averages(desk)
+        self.averages = Averages(context)
         self.order = widgets.choice("Sort by", _ORDERS)
         self.order.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.filters = FilterBar(desk, for_faces=True)
-        self.grid = self.watch(FaceGrid(desk, "Faces"))
+        self.filters = FilterBar(context, for_faces=True)
+        self.grid = self.watch(FaceGrid(context, "Faces"))
         self._back = self.buttons("back", icon_only=True)[0]
         self._group_tools = widgets.panel(
             widgets.row(
                 *self.buttons("show_photos"), self.more_button("Group actions", actions.GROUP_MENU), spacing=2
             )
         )
-        self.confirm_all = widgets.button("Confirm All", desk.actions["confirm_all"].trigger)
+        self.confirm_all = widgets.button("Confirm All", context.actions["confirm_all"].trigger)
         self._legend = widgets.panel(widgets.row(spacing=4))
         for badge, meaning in _LEGEND.items():
             for part in (widgets.picture(f"badge-{badge}", 14), widgets.label(f"{meaning}  ", "muted")):
@@ -116,7 +116,9 @@ class FacesPage(Page):
     @property
     def group(self) -> Group | None:
         return (
-            self.desk.session.summary.groups.get(self.place.ids[0]) if self.place.view == View.GROUP else None
+            self.context.session.summary.groups.get(self.place.ids[0])
+            if self.place.view == View.GROUP
+            else None
         )
 
     def enter(self, place: Place) -> None:
@@ -136,7 +138,7 @@ class FacesPage(Page):
         for text, order in _ORDERS:
             if is_group or order != _LEAST_TYPICAL:
                 self.order.addItem(text, order)
-        self.order.setCurrentIndex(max(0, self.order.findData(self.desk.text("order"))))
+        self.order.setCurrentIndex(max(0, self.order.findData(self.context.text("order"))))
         self.grid.captions = place.view not in (View.GROUP, View.UNGROUPED)
         self.grid.fit_cells()
         for key in ("confirm", "reject"):
@@ -166,7 +168,7 @@ class FacesPage(Page):
         )
         if self.filters.needs_review:
             selection = replace(selection, needs_review=True)
-        self.desk.session.main.ask(
+        self.context.session.main.ask(
             lambda library: search.face_ids(library, selection),
             lambda ids: self._arrange(place, ids),
             key=self,
@@ -189,12 +191,12 @@ class FacesPage(Page):
             left = set(ids)
             self._show(place, [face_id for face_id in self.grid.keys if face_id in left])
         else:
-            self.desk.session.advise(ranked, lambda found: self._show(place, found), key="faces")
+            self.context.session.advise(ranked, lambda found: self._show(place, found), key="faces")
 
     def _show(self, place: Place, ids: list[int]) -> None:
         if place != self.place:
             return
-        filtering = self.desk.actions["filter"].isChecked()
+        filtering = self.context.actions["filter"].isChecked()
         self.grid.empty_text = "No faces match the filter." if filtering else _VIEWS[place.view][2]
         self.grid.show_keys(ids)
         self._show_counts()
@@ -221,7 +223,7 @@ class FacesPage(Page):
         self._show_legend()
 
     def _sort(self) -> None:
-        self.desk.settings.setValue("order", self.order.currentData())
+        self.context.settings.setValue("order", self.order.currentData())
         self._start_over()
 
     def _start_over(self) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QDateEdit, QFileDialog, QMenu, QWidget
 
 from tisc_desktop.library.search import PhotoFilter
 from tisc_desktop.ui import widgets
-from tisc_desktop.ui.context import Desk
+from tisc_desktop.ui.context import Context
 from tisc_desktop.ui.pages.page import MARGINS
 
 
@@ -18,9 +18,9 @@ class FilterBar(QWidget):
 
     changed = Signal()
 
-    def __init__(self, desk: Desk, *, for_faces: bool) -> None:
+    def __init__(self, context: Context, *, for_faces: bool) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self._under: Path | None = None
         self._menu = QMenu(self)
         self._menu.aboutToShow.connect(self._list_folders)
@@ -52,10 +52,10 @@ class FilterBar(QWidget):
         )
         self.review.setVisible(for_faces)
         self.hide()
-        for box in (self.dated, self.review, desk.actions["filter"]):
+        for box in (self.dated, self.review, context.actions["filter"]):
             box.toggled.connect(self.changed)
-        desk.actions["filter"].toggled.connect(self.setVisible)
-        desk.session.opened.connect(lambda: self.choose_folder(None))
+        context.actions["filter"].toggled.connect(self.setVisible)
+        context.session.opened.connect(lambda: self.choose_folder(None))
 
     @property
     def needs_review(self) -> bool:
@@ -63,7 +63,7 @@ class FilterBar(QWidget):
 
     @property
     def _on(self) -> bool:
-        return self._desk.actions["filter"].isChecked()
+        return self._context.actions["filter"].isChecked()
 
     def wanted(self, together: tuple[int, ...] = ()) -> PhotoFilter:
         if not self._on:
@@ -84,7 +84,7 @@ class FilterBar(QWidget):
     def _list_folders(self) -> None:
         self._menu.clear()
         self._menu.addAction("All folders", lambda: self.choose_folder(None))
-        for folder in self._desk.session.summary.folders:
+        for folder in self._context.session.summary.folders:
             text = widgets.literal(widgets.shown_path(folder.path))
             self._menu.addAction(text, partial(self.choose_folder, folder.path))
         self._menu.addSeparator()
@@ -92,7 +92,7 @@ class FilterBar(QWidget):
 
     def _browse(self) -> None:
         start = self._under or next(
-            (folder.path for folder in self._desk.session.summary.folders), Path.home()
+            (folder.path for folder in self._context.session.summary.folders), Path.home()
         )
         if chosen := QFileDialog.getExistingDirectory(self, "Show Only This Folder", str(start)):
             self.choose_folder(Path(chosen).resolve())

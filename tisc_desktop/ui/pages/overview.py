@@ -8,7 +8,7 @@ from tisc_desktop.jobs.options import DEFAULT_STRICTNESS
 from tisc_desktop.library import search
 from tisc_desktop.records import FaceState
 from tisc_desktop.ui import actions, thumbnails, widgets
-from tisc_desktop.ui.context import Desk, Place, View
+from tisc_desktop.ui.context import Context, Place, View
 from tisc_desktop.ui.pages.page import MARGINS, Page, inset
 from tisc_desktop.ui.widgets.lists import GROUPS, KeyedList
 from tisc_desktop.wording import counted
@@ -19,21 +19,21 @@ _GAP = 5
 
 
 class GroupRows(KeyedList[int]):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__("Groups")
-        self._desk = desk
+        self._context = context
         self._faces: dict[int, list[int]] = {}
         self._fresh: set[int] = set()
         self.setDragEnabled(True)
         self.setAcceptDrops(True)
-        desk.thumbnails.arrived.connect(self.viewport().update)
-        desk.view_changed.connect(self.doItemsLayout)
-        desk.session.changed.connect(self._fresh.clear)
-        desk.session.opened.connect(self._faces.clear)
+        context.thumbnails.arrived.connect(self.viewport().update)
+        context.view_changed.connect(self.doItemsLayout)
+        context.session.changed.connect(self._fresh.clear)
+        context.session.opened.connect(self._faces.clear)
 
     @property
     def _side(self) -> int:
-        return self._desk.zoom * 2 // 3
+        return self._context.zoom * 2 // 3
 
     def cell_size(self) -> QSize:
         return QSize(_LABEL_WIDTH, self._side + 2 * _GAP + 2)
@@ -45,7 +45,7 @@ class GroupRows(KeyedList[int]):
         return key
 
     def paint_cell(self, painter: QPainter, rect: QRect, key: int, state: QStyle.StateFlag) -> None:
-        group = self._desk.session.summary.groups.get(key)
+        group = self._context.session.summary.groups.get(key)
         if group is None:
             return
         self.paint_highlight(painter, rect.adjusted(0, 1, 0, -1), key, state)
@@ -58,8 +58,8 @@ class GroupRows(KeyedList[int]):
         self.paint_text(painter, text.translated(0, -line), group.label)
         step = self._side + _GAP
         for at, face_id in enumerate(self._row(key)[: (rect.width() - _LABEL_WIDTH) // step]):
-            picture = self._desk.thumbnails.face(
-                face_id, self._desk.look, self._side, self.devicePixelRatioF()
+            picture = self._context.thumbnails.face(
+                face_id, self._context.look, self._side, self.devicePixelRatioF()
             )
             place = QRect(rect.x() + _LABEL_WIDTH + at * step, rect.y() + _GAP + 1, self._side, self._side)
             thumbnails.paint(painter, place, picture, 5)
@@ -70,10 +70,10 @@ class GroupRows(KeyedList[int]):
             self._fresh.add(group_id)
             self.viewport().update()
 
-        lane, key = self._desk.session.faces, ("row", group_id)
-        if group_id not in self._fresh and not lane.has(key):
+        thread, key = self._context.session.faces, ("row", group_id)
+        if group_id not in self._fresh and not thread.has(key):
             best = search.Selection(group_id, order=search.Order.QUALITY)
-            lane.ask(
+            thread.ask(
                 lambda library: search.face_ids(library, best, _LONGEST_ROW),
                 keep,
                 otherwise=lambda error: keep([]),  # The summary's own query reports a failing library.
@@ -85,9 +85,9 @@ class GroupRows(KeyedList[int]):
 class OverviewPage(Page):
     strictness_chosen = Signal(float)
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.rows = GroupRows(desk)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.rows = GroupRows(context)
         self.rows.empty_text = "No groups yet. Faces that resemble no other are under Ungrouped."
         self.subtitle = widgets.ElidedLabel(role="muted")
         self.strictness = widgets.strictness_slider(DEFAULT_STRICTNESS)
@@ -102,7 +102,7 @@ class OverviewPage(Page):
                 widgets.label("Looser", "muted"), self.strictness, widgets.label("Stricter  ", "muted")
             )
         )
-        self._fixed = widgets.link("Number of people", desk.actions["group"].trigger)
+        self._fixed = widgets.link("Number of people", context.actions["group"].trigger)
         heading = widgets.row(
             widgets.label("Overview", "title"),
             self.subtitle,
@@ -116,11 +116,11 @@ class OverviewPage(Page):
         self.arrange(heading, inset(self.rows))
         self.setFocusProxy(self.rows)
         self.rows.selection_changed.connect(self.situation_changed)
-        self.rows.opened.connect(lambda group_id: desk.go.emit(Place(View.GROUP, (group_id,))))
+        self.rows.opened.connect(lambda group_id: context.go.emit(Place(View.GROUP, (group_id,))))
         self.offer_menu(self.rows, actions.GROUP_MENU)
 
     def refresh(self) -> None:
-        summary = self.desk.session.summary
+        summary = self.context.session.summary
         self.rows.show_keys(list(summary.groups), [group.label for group in summary.groups.values()])
         self.subtitle.setText(
             f"{counted(len(summary.people), 'person', 'people')} · {counted(len(summary.unnamed), 'group')}"

@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLayout, QMenu, QWidget
 
 from tisc_desktop.ui import actions, widgets
-from tisc_desktop.ui.context import ZOOM_RANGE, Desk, Place, View
+from tisc_desktop.ui.context import ZOOM_RANGE, Context, Place, View
 from tisc_desktop.ui.widgets.grids import FaceGrid
 
 MARGINS = (16, 10)
@@ -13,9 +13,9 @@ MARGINS = (16, 10)
 class Page(QWidget):
     situation_changed = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
-        self.desk = desk
+        self.context = context
         self.place = Place(View.WELCOME)
 
     def enter(self, place: Place) -> None:
@@ -45,29 +45,29 @@ class Page(QWidget):
 
     def offer_menu(self, widget: QWidget, keys: tuple[str | None, ...]) -> None:
         widget.customContextMenuRequested.connect(
-            lambda point: actions.pop_up(widget, point, self.desk.actions, keys)
+            lambda point: actions.pop_up(widget, point, self.context.actions, keys)
         )
 
     def watch(self, grid: FaceGrid) -> FaceGrid:
         """Let the face commands act on this grid."""
         grid.selection_changed.connect(self.situation_changed)
-        grid.opened.connect(lambda: self.desk.actions["open_photo"].trigger())
+        grid.opened.connect(lambda: self.context.actions["open_photo"].trigger())
         self.offer_menu(grid, actions.FACE_MENU)
         return grid
 
     def zoom_slider(self) -> QWidget:
-        slider = widgets.slider("Thumbnail size", *ZOOM_RANGE, self.desk.zoom)
+        slider = widgets.slider("Thumbnail size", *ZOOM_RANGE, self.context.zoom)
         slider.setFixedWidth(100)
         slider.setSingleStep(8)
-        slider.valueChanged.connect(self.desk.set_zoom)
-        self.desk.view_changed.connect(lambda: slider.setValue(self.desk.zoom))
+        slider.valueChanged.connect(self.context.set_zoom)
+        self.context.view_changed.connect(lambda: slider.setValue(self.context.zoom))
         return slider
 
     def buttons(self, *keys: str, icon_only: bool = False) -> list[QWidget]:
-        return [widgets.action_button(self.desk.actions[key], icon_only=icon_only) for key in keys]
+        return [widgets.action_button(self.context.actions[key], icon_only=icon_only) for key in keys]
 
     def more_button(self, name: str, keys: tuple[str | None, ...]) -> QWidget:
-        return widgets.menu_button(name, "more", actions.fill(QMenu(self), self.desk.actions, keys))
+        return widgets.menu_button(name, "more", actions.fill(QMenu(self), self.context.actions, keys))
 
 
 def inset(widget: QWidget) -> QLayout:

@@ -9,7 +9,7 @@ from tisc_desktop.library import decisions, queries, search
 from tisc_desktop.library.database import Library
 from tisc_desktop.records import Face, Photo
 from tisc_desktop.ui import actions, rendering, theme, widgets
-from tisc_desktop.ui.context import Desk, Place, View
+from tisc_desktop.ui.context import Context, Place, View
 from tisc_desktop.ui.pages.canvas import Layer, PhotoCanvas
 from tisc_desktop.ui.pages.page import Page
 from tisc_desktop.ui.rendering import Look
@@ -42,8 +42,8 @@ def _decoded(photo: Photo, longest_side: int) -> Layer | str:
 
 
 class PhotoPage(Page):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self.photo: Photo | None = None
         self._wanted_photo = 0
         self._wanted_face: int | None = None
@@ -52,11 +52,11 @@ class PhotoPage(Page):
         self.title = widgets.ElidedLabel(role="strong")
         self._position = widgets.label(role="muted")
         self.hint = widgets.ElidedLabel(role="muted")
-        self.canvas = PhotoCanvas(lambda face: caption_of(face, desk))
+        self.canvas = PhotoCanvas(lambda face: caption_of(face, context))
         self.grid = self.watch(
-            FaceGrid(desk, "Faces in this photo", side=96, captions=True, look=Look.ALIGNED)
+            FaceGrid(context, "Faces in this photo", side=96, captions=True, look=Look.ALIGNED)
         )
-        self.name = NameEdit(desk.session, drop_down=True)
+        self.name = NameEdit(context.session, drop_down=True)
         self.name.setPlaceholderText("Name this face")
         self.previous, self.next = (
             widgets.link("", lambda: self.step(-1)),
@@ -102,12 +102,12 @@ class PhotoPage(Page):
         self.grid.selection_changed.connect(self._follow_selection)
         self.name.entered.connect(self._name_faces)
         self.name.abandoned.connect(self.canvas.setFocus)
-        desk.actions["draw"].toggled.connect(self._follow_selection)
+        context.actions["draw"].toggled.connect(self._follow_selection)
 
     def enter(self, place: Place) -> None:
         self.photo, self._wanted_photo, self._wanted_face = None, place.photo_id or 0, place.face_id
         self.canvas.start(1, 1)
-        self.desk.actions["draw"].setChecked(False)
+        self.context.actions["draw"].setChecked(False)
         super().enter(place)
 
     def step(self, by: int) -> None:
@@ -123,12 +123,12 @@ class PhotoPage(Page):
         self._position.setText(f"{at + 1:,} of {len(photos):,}")
         self.previous.setEnabled(at > 0)
         self.next.setEnabled(at + 1 < len(photos))
-        self.desk.session.main.ask(lambda library: _contents(library, photo_id), self._show, key=self)
+        self.context.session.main.ask(lambda library: _contents(library, photo_id), self._show, key=self)
 
     def _show(self, contents: tuple[Photo | None, list[Face], list[Layer]]) -> None:
         photo, faces, patches = contents
         if photo is None:
-            self.desk.go.emit(Place(View.PHOTOS))
+            self.context.go.emit(Place(View.PHOTOS))
             return
         if photo != self.photo:
             self.photo, self._decoded_side, self._trouble = photo, 0, ""
@@ -157,7 +157,7 @@ class PhotoPage(Page):
         needed = min(round(longest * self.canvas.scale * self.devicePixelRatioF()), longest, _LARGEST_SIDE)
         if needed > self._decoded_side:
             side = self._decoded_side = min(max(needed, 2 * self._decoded_side), longest, _LARGEST_SIDE)
-            self.desk.session.photos.ask(
+            self.context.session.photos.ask(
                 lambda library: _decoded(photo, side),
                 lambda layer: self._show_picture(photo, layer),
                 key=self,
@@ -175,14 +175,14 @@ class PhotoPage(Page):
     def _follow_selection(self) -> None:
         selected = self.grid.selected()
         self.canvas.choose(selected[0] if len(selected) == 1 else None)
-        self.canvas.drawing = self.desk.actions["draw"].isChecked()
+        self.canvas.drawing = self.context.actions["draw"].isChecked()
         self.canvas.update()
         self.name.setEnabled(bool(selected))
         self.hint.setText(self._trouble or _HINTS[2 if self.canvas.drawing else len(selected) == 1])
         self.situation_changed.emit()
 
     def _set_box(self, face_id: int, box: GreenBox) -> None:
-        self.desk.session.decide(lambda library: decisions.set_green_box(library, face_id, box))
+        self.context.session.decide(lambda library: decisions.set_green_box(library, face_id, box))
 
     def _draw_face(self, box: Box) -> None:
         def draw(library: Library) -> int:
@@ -194,13 +194,13 @@ class PhotoPage(Page):
             self._wanted_face = face_id
 
         photo_id = self._wanted_photo
-        self.desk.actions["draw"].setChecked(False)
-        self.desk.session.decide(draw, choose)
+        self.context.actions["draw"].setChecked(False)
+        self.context.session.decide(draw, choose)
 
     def _name_faces(self, name: str) -> None:
         faces = self.grid.selected()
         if faces and name.strip():
-            self.desk.session.decide(lambda library: decisions.name_faces(library, faces, name))
+            self.context.session.decide(lambda library: decisions.name_faces(library, faces, name))
         self.name.clear()
         self.canvas.setFocus()
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyle
 
 from tisc_desktop.ui import file_manager, widgets
-from tisc_desktop.ui.context import Desk
+from tisc_desktop.ui.context import Context
 from tisc_desktop.ui.pages.page import MARGINS, Page, inset
 from tisc_desktop.ui.widgets.lists import KeyedList
 from tisc_desktop.wording import counted
@@ -29,8 +29,8 @@ class _ProblemList(KeyedList[Problem]):
 
 
 class ProblemsPage(Page):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self._subtitle = widgets.ElidedLabel(role="muted")
         self.list = _ProblemList("Files that couldn't be read")
         self.list.empty_text = "Every file could be read."
@@ -40,7 +40,7 @@ class ProblemsPage(Page):
         self.setFocusProxy(self.list)
 
     def refresh(self) -> None:
-        problems = self.desk.session.summary.problems
+        problems = self.context.session.summary.problems
         self.list.show_keys(
             problems, [f"{widgets.shown_path(path.name)}: {cause}" for path, cause in problems]
         )

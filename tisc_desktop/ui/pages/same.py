@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 from tisc_desktop.library import decisions
 from tisc_desktop.library.database import Library
 from tisc_desktop.ui import actions, widgets
-from tisc_desktop.ui.context import Desk, Place
+from tisc_desktop.ui.context import Context, Place
 from tisc_desktop.ui.pages.page import MARGINS, Page
 from tisc_desktop.ui.widgets import STRETCH
 from tisc_desktop.ui.widgets.grids import FaceGrid
@@ -29,17 +29,17 @@ class _AllAtOnce(FaceGrid):
 
 
 class _Side(QWidget):
-    def __init__(self, desk: Desk, name: str) -> None:
+    def __init__(self, context: Context, name: str) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self.title = widgets.ElidedLabel(role="title")
         self._count = widgets.label(role="muted")
-        self.grid = _AllAtOnce(desk, name)
+        self.grid = _AllAtOnce(context, name)
         heading = widgets.row(self.title, self._count, margins=(6, 0))
         widgets.styled(self, "card", widgets.column(heading, self.grid, margins=(8, 8)))
 
     def show_side(self, group_id: int | None, face_ids: list[int]) -> None:
-        group = self._desk.session.summary.groups.get(group_id or 0)
+        group = self._context.session.summary.groups.get(group_id or 0)
         self.title.setText("Ungrouped" if group is None else group.label)
         self._count.setText(counted(len(face_ids) if group is None else group.faces, "face"))
         self.grid.clearSelection()
@@ -48,16 +48,18 @@ class _Side(QWidget):
 
 
 class SamePage(Page):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self.question: MergeSuggestion | None = None
         self._skipped: list[MergeSuggestion] = []
         self._answering = False
-        self.sides = (_Side(desk, "First side"), _Side(desk, "Second side"))
+        self.sides = (_Side(context, "First side"), _Side(context, "Second side"))
         for side, other in (self.sides, self.sides[::-1]):
             self.watch(side.grid).pressed.connect(other.grid.clearSelection)
         self.yes, self.no, self.skip_button = (
-            widgets.button(f"{text}  ({actions.keys_of(desk.actions[key])})", desk.actions[key].trigger, role)
+            widgets.button(
+                f"{text}  ({actions.keys_of(context.actions[key])})", context.actions[key].trigger, role
+            )
             for key, text, role in (
                 ("yes", "Yes, Merge", "primary"),
                 ("no", "No", ""),
@@ -89,9 +91,9 @@ class SamePage(Page):
         self.arrange(self._faces)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.sides[1].grid.selection_changed.connect(self._word_yes)
-        desk.session.rewound.connect(self._drop_question)
-        desk.session.decided.connect(self._drop_question)
-        desk.session.opened.connect(self._skipped.clear)
+        context.session.rewound.connect(self._drop_question)
+        context.session.decided.connect(self._drop_question)
+        context.session.opened.connect(self._skipped.clear)
 
     def enter(self, place: Place) -> None:
         self._show([])
@@ -104,12 +106,12 @@ class SamePage(Page):
             return  # The question must not change under a finger that is about to answer it.
         self.question = None
         skipped = tuple(self._skipped)
-        self.desk.session.advise(
+        self.context.session.advise(
             lambda advisor: advisor.merge_suggestions(1, skipped), self._show, key="same"
         )
 
     def _still_stands(self) -> bool:
-        question, groups = self.question, self.desk.session.summary.groups
+        question, groups = self.question, self.context.session.summary.groups
         return question is not None and all(
             group_id is None or group_id in groups for group_id in (question.group_id, question.other_id)
         )
@@ -134,7 +136,7 @@ class SamePage(Page):
         text = "Yes, Merge"
         if self.question is not None and self.question.other_id is None:
             text = f"Yes, Add {len(self._picked())} Selected" if self._picked() else "Yes, Add"
-        self.yes.setText(f"{text}  ({actions.keys_of(self.desk.actions['yes'])})")
+        self.yes.setText(f"{text}  ({actions.keys_of(self.context.actions['yes'])})")
 
     def answer(self, same: bool) -> None:
         question = self.question
@@ -154,10 +156,10 @@ class SamePage(Page):
             self._answering = False
             self.refresh()
             if isinstance(outcome, Exception):
-                self.desk.session.failed.emit(outcome)
+                self.context.session.failed.emit(outcome)
 
         self.question, self._answering = None, True
-        self.desk.session.decide(record, carry_on, carry_on)
+        self.context.session.decide(record, carry_on, carry_on)
 
     def skip(self) -> None:
         if self.question is not None:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from tisc_desktop.library import search
 from tisc_desktop.ui import thumbnails, widgets
-from tisc_desktop.ui.context import Desk
+from tisc_desktop.ui.context import Context
 from tisc_desktop.ui.pages.page import Page
 from tisc_desktop.ui.rendering import Look
 from tisc_desktop.ui.widgets import STRETCH
@@ -18,13 +18,13 @@ _SIDE, _GAP = 84, 6
 
 
 class _NewestFaces(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
-        self._thumbnails = desk.thumbnails
+        self._thumbnails = context.thumbnails
         self._face_ids: list[int] = []
         self.setFixedSize(_NEWEST * (_SIDE + _GAP), _SIDE)
-        desk.thumbnails.arrived.connect(self.update)
-        desk.session.opened.connect(lambda: self.show_faces([]))
+        context.thumbnails.arrived.connect(self.update)
+        context.session.opened.connect(lambda: self.show_faces([]))
 
     def show_faces(self, face_ids: list[int]) -> None:
         self._face_ids = face_ids
@@ -39,15 +39,15 @@ class _NewestFaces(QWidget):
 
 
 class WelcomePage(Page):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self.title = widgets.label(role="hero", centred=True)
         self.text = widgets.label(role="muted", wrap=True, centred=True)
-        self.add = widgets.button("Add Folder…", desk.actions["add_folder"].trigger, "primary")
-        self.sample = widgets.button("Try a Sample", desk.actions["sample"].trigger)
-        self.resume = widgets.button("Scan Again", desk.actions["rescan"].trigger)
+        self.add = widgets.button("Add Folder…", context.actions["add_folder"].trigger, "primary")
+        self.sample = widgets.button("Try a Sample", context.actions["sample"].trigger)
+        self.resume = widgets.button("Scan Again", context.actions["rescan"].trigger)
         options = widgets.link(
-            "Photos already sorted or cropped? Add with options…", desk.actions["add_data_set"].trigger
+            "Photos already sorted or cropped? Add with options…", context.actions["add_data_set"].trigger
         )
         self._invitation = widgets.panel(
             widgets.column(
@@ -62,24 +62,24 @@ class WelcomePage(Page):
             "drop",
         )
         self._invitation.setFixedWidth(620)
-        self.activity = Activity(desk.library_worker, large=True)
-        self.newest = _NewestFaces(desk)
+        self.activity = Activity(context.library_worker, large=True)
+        self.newest = _NewestFaces(context)
         layout = widgets.column(STRETCH, self._invitation, self.activity, self.newest, STRETCH, spacing=28)
         for part in (self._invitation, self.activity, self.newest):
             layout.setAlignment(part, Qt.AlignmentFlag.AlignHCenter)
         self.arrange(layout)
         self.setFocusProxy(self.add)
-        desk.library_worker.busy_changed.connect(self.refresh)
+        context.library_worker.busy_changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        summary, busy = self.desk.session.summary, self.desk.library_worker.busy
+        summary, busy = self.context.session.summary, self.context.library_worker.busy
         self.activity.setVisible(busy)
         self.newest.setVisible(busy)
         newest = search.Selection(order=search.Order.NEWEST)
-        self.desk.session.main.ask(
+        self.context.session.main.ask(
             lambda library: search.face_ids(library, newest, _NEWEST), self.newest.show_faces, key=self
         )
-        self._invitation.setVisible(not busy and (summary.loaded or self.desk.session.path is None))
+        self._invitation.setVisible(not busy and (summary.loaded or self.context.session.path is None))
         self.resume.setVisible(bool(summary.folders))
         if summary.folders:
             self.title.setText("No faces found")

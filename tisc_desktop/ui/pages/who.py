@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedLayout
 
 from tisc_desktop.library import search
 from tisc_desktop.ui import actions, widgets
-from tisc_desktop.ui.context import Desk, Place
+from tisc_desktop.ui.context import Context, Place
 from tisc_desktop.ui.pages.page import MARGINS, Page, inset
 from tisc_desktop.ui.widgets import STRETCH
 from tisc_desktop.ui.widgets.grids import FaceGrid
@@ -25,21 +25,21 @@ _SUGGESTIONS_SEARCHED = 100
 class WhoPage(Page):
     named = Signal(int, str, bool)
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self.group_id: int | None = None
         self._skipped: set[int] = set()
         self.subtitle = widgets.ElidedLabel(role="muted")
-        self.grid = self.watch(FaceGrid(desk, "Faces of the group to name"))
-        self.name = NameEdit(desk.session, drop_down=True)
+        self.grid = self.watch(FaceGrid(context, "Faces of the group to name"))
+        self.name = NameEdit(context.session, drop_down=True)
         self.name.setProperty("role", "large")
         self.name.setFixedWidth(300)
         self.name_button = widgets.button("Name", lambda: self._answer(self.name.text()), "primary")
-        self.skip_button = widgets.button("Skip", desk.actions["skip_group"].trigger)
-        self.ignore_button = widgets.button("Ignore", desk.actions["ignore_group"].trigger)
-        self.skip_button.setToolTip(f"Ask again later ({actions.keys_of(desk.actions['skip_group'])})")
+        self.skip_button = widgets.button("Skip", context.actions["skip_group"].trigger)
+        self.ignore_button = widgets.button("Ignore", context.actions["ignore_group"].trigger)
+        self.skip_button.setToolTip(f"Ask again later ({actions.keys_of(context.actions['skip_group'])})")
         self.ignore_button.setToolTip(
-            f"A stranger: hide this group ({actions.keys_of(desk.actions['ignore_group'])})"
+            f"A stranger: hide this group ({actions.keys_of(context.actions['ignore_group'])})"
         )
         self.guesses = widgets.row(spacing=6)
         self._selection_tools = widgets.panel(
@@ -73,7 +73,7 @@ class WhoPage(Page):
         )
         self.done = widgets.label(role="title", centred=True)
         self.again = widgets.button("Show Skipped Groups", self._unskip)
-        self.onward = widgets.button("Go On to “Same Person?”", desk.actions["go_same"].trigger, "primary")
+        self.onward = widgets.button("Go On to “Same Person?”", context.actions["go_same"].trigger, "primary")
         finished = widgets.column(
             STRETCH,
             widgets.picture("confirm", 56),
@@ -89,15 +89,15 @@ class WhoPage(Page):
         self.setFocusProxy(self.name)
         self.name.entered.connect(self._answer)
         self.name.abandoned.connect(self.name.clear)
-        desk.session.rewound.connect(self._start_again)
-        desk.session.opened.connect(self._unskip)
+        context.session.rewound.connect(self._start_again)
+        context.session.opened.connect(self._unskip)
 
     def enter(self, place: Place) -> None:
         self.group_id = None
         super().enter(place)
 
     def refresh(self) -> None:
-        summary = self.desk.session.summary
+        summary = self.context.session.summary
         waiting = [group for group in summary.unnamed if group.id not in self._skipped]
         # The question stays put while a run reorders the groups, or a name could land on the wrong one.
         group = next((one for one in waiting if one.id == self.group_id), next(iter(waiting), None))
@@ -123,11 +123,11 @@ class WhoPage(Page):
         else:
             self.subtitle.setText(f"{group.label} · {counted(group.faces, 'face')} · {len(waiting):,} to go")
             best = search.Selection(group.id, order=search.Order.QUALITY)
-            self.desk.session.main.ask(
+            self.context.session.main.ask(
                 lambda library: search.face_ids(library, best), self.grid.show_keys, key=self
             )
             if summary.people:
-                self.desk.session.advise(
+                self.context.session.advise(
                     lambda advisor: advisor.merge_suggestions(_SUGGESTIONS_SEARCHED),
                     self._show_guesses,
                     key="who",
@@ -135,7 +135,7 @@ class WhoPage(Page):
         self.situation_changed.emit()
 
     def _show_guesses(self, suggestions: "list[MergeSuggestion]") -> None:
-        groups = self.desk.session.summary.groups
+        groups = self.context.session.summary.groups
         pairs = [(one.group_id, one.other_id) for one in suggestions]
         alike = [groups.get(other or 0) for pair in pairs if self.group_id in pair for other in pair]
         widgets.clear(self.guesses)

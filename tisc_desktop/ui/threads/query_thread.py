@@ -25,7 +25,7 @@ class _Task:
     essential: bool
 
 
-class Lane(QThread):
+class QueryThread(QThread):
     """Runs tasks one at a time on its own connection, and calls back on the window's thread."""
 
     failed = Signal(Exception)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QListView, QStyle
 
 from tisc_desktop.records import Face, FaceState, Photo
 from tisc_desktop.ui import theme, thumbnails
-from tisc_desktop.ui.context import Desk
+from tisc_desktop.ui.context import Context
 from tisc_desktop.ui.rendering import Look
 from tisc_desktop.ui.widgets import shown_path
 from tisc_desktop.ui.widgets.lists import FACES, KeyedList
@@ -19,16 +19,16 @@ _STATE_CAPTIONS = {
 }
 
 
-def caption_of(face: Face, desk: Desk) -> str:
-    group = desk.session.summary.groups.get(face.group_id or 0)
+def caption_of(face: Face, context: Context) -> str:
+    group = context.session.summary.groups.get(face.group_id or 0)
     if group is None:
         return _STATE_CAPTIONS.get(face.state, "")
     return f"{group.label}?" if group.named and face.state == FaceState.SUGGESTED else group.label
 
 
-def badge_of(face: Face, desk: Desk) -> str | None:
+def badge_of(face: Face, context: Context) -> str | None:
     """In a group without a name there is nothing to confirm yet, so only doubts and confirmations show."""
-    group = desk.session.summary.groups.get(face.group_id or 0)
+    group = context.session.summary.groups.get(face.group_id or 0)
     if face.flagged:
         return "badge-flagged"
     if group is not None and (group.named or face.state == FaceState.CONFIRMED):
@@ -39,17 +39,19 @@ def badge_of(face: Face, desk: Desk) -> str | None:
 class Grid(KeyedList[int]):
     """Square cells that stretch a little to fill each line."""
 
-    def __init__(self, desk: Desk, name: str, *, side: int | None = None, captions: bool = False) -> None:
+    def __init__(
+        self, context: Context, name: str, *, side: int | None = None, captions: bool = False
+    ) -> None:
         super().__init__(name)
-        self.desk = desk
+        self.context = context
         self.captions = captions
         self._fixed_side = side
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
         self.setSelectionRectVisible(True)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        desk.thumbnails.arrived.connect(self.viewport().update)
-        desk.view_changed.connect(self.fit_cells)
+        context.thumbnails.arrived.connect(self.viewport().update)
+        context.view_changed.connect(self.fit_cells)
         self.fit_cells()
 
     def fit_cells(self) -> None:
@@ -61,7 +63,7 @@ class Grid(KeyedList[int]):
         self.viewport().update()
 
     def columns(self, room: int) -> int:
-        return max(1, round(room / ((self._fixed_side or self.desk.zoom) + 2 * _GAP)))
+        return max(1, round(room / ((self._fixed_side or self.context.zoom) + 2 * _GAP)))
 
     def cell_size(self) -> QSize:
         return self.gridSize()
@@ -99,14 +101,14 @@ class Grid(KeyedList[int]):
 class FaceGrid(Grid):
     def __init__(
         self,
-        desk: Desk,
+        context: Context,
         name: str,
         *,
         side: int | None = None,
         captions: bool = False,
         look: Look | None = None,
     ) -> None:
-        super().__init__(desk, name, side=side, captions=captions)
+        super().__init__(context, name, side=side, captions=captions)
         self._look = look
         self.setDragEnabled(True)
 
@@ -120,20 +122,20 @@ class FaceGrid(Grid):
             self.setCurrentIndex(following)
 
     def paint_picture(self, painter: QPainter, rect: QRect, key: int) -> str:
-        look = self._look or self.desk.look
-        thumbnail = self.desk.thumbnails.face(key, look, rect.width(), self.devicePixelRatioF())
+        look = self._look or self.context.look
+        thumbnail = self.context.thumbnails.face(key, look, rect.width(), self.devicePixelRatioF())
         thumbnails.paint(painter, rect, thumbnail, 6)
         if thumbnail is None or not isinstance(thumbnail.record, Face):
             return ""
-        if badge := badge_of(thumbnail.record, self.desk):
+        if badge := badge_of(thumbnail.record, self.context):
             side = 22 if rect.width() > 90 else 17
             theme.icon(badge).paint(painter, rect.right() - side - 2, rect.bottom() - side - 2, side, side)
-        return caption_of(thumbnail.record, self.desk)
+        return caption_of(thumbnail.record, self.context)
 
 
 class PhotoGrid(Grid):
     def paint_picture(self, painter: QPainter, rect: QRect, key: int) -> str:
-        thumbnail = self.desk.thumbnails.photo(key, rect.width(), self.devicePixelRatioF())
+        thumbnail = self.context.thumbnails.photo(key, rect.width(), self.devicePixelRatioF())
         thumbnails.paint(painter, rect, thumbnail, 6)
         if thumbnail is None or not isinstance(thumbnail.record, Photo):
             return ""

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLineEdit, QListView, QProgressBar, QStyle, QStyle
 from tisc_desktop.library import search
 from tisc_desktop.records import FaceState, Group
 from tisc_desktop.ui import theme, thumbnails, widgets
-from tisc_desktop.ui.context import Desk, Place, View
+from tisc_desktop.ui.context import Context, Place, View
 from tisc_desktop.ui.rendering import Look
 from tisc_desktop.ui.session import Summary
 from tisc_desktop.ui.widgets.lists import GROUPS, Cells, Index, KeyedList
@@ -66,7 +66,7 @@ class _Renaming(Cells):
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         group_id = self._places.keys[index.row()]
-        editor = NameEdit(self._places.desk.session, parent)
+        editor = NameEdit(self._places.context.session, parent)
 
         def finish(name: str, picked: bool) -> None:
             self.closeEditor.emit(editor)
@@ -99,9 +99,9 @@ class PlaceList(KeyedList[Row]):
     renamed = Signal(int, str, bool)
     chosen = Signal(Place)
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__("People and groups")
-        self.desk = desk
+        self.context = context
         self.query = ""
         self.updating = False
         self._unfolded = False
@@ -113,10 +113,10 @@ class PlaceList(KeyedList[Row]):
         self.setAcceptDrops(True)
         self._renaming.closeEditor.connect(self.rebuild, Qt.ConnectionType.QueuedConnection)
         self.opened.connect(self._activate)
-        desk.thumbnails.arrived.connect(self.viewport().update)
+        context.thumbnails.arrived.connect(self.viewport().update)
 
     def group_of(self, row: Row | None) -> Group | None:
-        return self.desk.session.summary.groups.get(row) if isinstance(row, int) else None
+        return self.context.session.summary.groups.get(row) if isinstance(row, int) else None
 
     def selected_groups(self) -> list[int]:
         return [row for row in self.selected() if isinstance(row, int)]
@@ -124,7 +124,7 @@ class PlaceList(KeyedList[Row]):
     def rebuild(self) -> None:
         if self.state() == QListView.State.EditingState:
             return  # A run that ends now must not take the field from under the user's fingers.
-        summary = self.desk.session.summary
+        summary = self.context.session.summary
         self._counts = _counts(summary)
         query = searchable(self.query.strip())
         groups = [group for group in summary.groups.values() if not query or query in searchable(group.label)]
@@ -198,7 +198,7 @@ class PlaceList(KeyedList[Row]):
         self.paint_highlight(painter, rect, key, state)
         group = self.group_of(key)
         if group is not None:
-            picture = self.desk.thumbnails.face(
+            picture = self.context.thumbnails.face(
                 group.cover_face_id, Look.ALIGNED, _COVER, self.devicePixelRatioF()
             )
             thumbnails.paint(painter, cover, picture, _COVER / 2)
@@ -220,13 +220,13 @@ class PlaceList(KeyedList[Row]):
 
 
 class Sidebar(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self.search = QLineEdit(placeholderText="Search people", clearButtonEnabled=True)
         self.search.setAccessibleName("Search people")
         self.search.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
-        self.list = PlaceList(desk)
+        self.list = PlaceList(context)
         self.reviewed = widgets.label(role="muted")
         self._bar = QProgressBar(textVisible=False)
         self._bar.setAccessibleName("Share of faces reviewed")
@@ -237,11 +237,11 @@ class Sidebar(QWidget):
         self.search.returnPressed.connect(self._open_first)
         self.list.selection_changed.connect(self._follow_selection)
         self.list.clicked.connect(self._follow_selection)
-        desk.session.changed.connect(self._refresh)
+        context.session.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
         self.list.rebuild()
-        summary = self._desk.session.summary
+        summary = self._context.session.summary
         # Strangers who stay ungrouped need no review, so they don't count against the user.
         done = (
             sum(person.faces - person.to_review for person in summary.people)
@@ -261,7 +261,7 @@ class Sidebar(QWidget):
         first = next((row for row in self.list.keys if isinstance(row, int)), None)
         if first is not None:
             self.search.clear()
-            self._desk.go.emit(Place(View.GROUP, (first,)))
+            self._context.go.emit(Place(View.GROUP, (first,)))
 
     def _follow_selection(self) -> None:
         rows = self.list.selected()

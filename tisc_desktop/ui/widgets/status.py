@@ -4,20 +4,20 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStatusBar
 
 from tisc_desktop.ui import widgets
-from tisc_desktop.ui.context import Desk
+from tisc_desktop.ui.context import Context
 from tisc_desktop.wording import counted
 
 _SHOWN_MILLISECONDS = 15_000
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._session = desk.session
+        self._session = context.session
         self.remark = widgets.ElidedLabel()
-        self._undo = widgets.link("Undo", desk.actions["undo"].trigger)
-        self.offline = widgets.link("", desk.actions["folders"].trigger)
-        self.models = widgets.link("", desk.actions["models"].trigger)
+        self._undo = widgets.link("Undo", context.actions["undo"].trigger)
+        self.offline = widgets.link("", context.actions["folders"].trigger)
+        self.models = widgets.link("", context.actions["models"].trigger)
         self.models.setToolTip("What finds and recognises faces. Click to change it.")
         self.models.setMaximumWidth(420)
         self.addWidget(widgets.panel(widgets.row(self._undo, self.remark, margins=(8, 1))), 1)
@@ -25,10 +25,10 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(self.models)
         self._fade = QTimer(self, singleShot=True, interval=_SHOWN_MILLISECONDS)
         self._fade.timeout.connect(lambda: self._say(""))
-        desk.said.connect(self._say)
-        desk.session.opened.connect(lambda: self._say(""))
-        desk.session.decided.connect(self._offer_undo)
-        desk.session.changed.connect(self._refresh)
+        context.said.connect(self._say)
+        context.session.opened.connect(lambda: self._say(""))
+        context.session.decided.connect(self._offer_undo)
+        context.session.changed.connect(self._refresh)
         self._say("")
         self._refresh()
 
