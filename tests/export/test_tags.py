@@ -19,7 +19,7 @@ from tisc_desktop.jobs.scan import add_folder, scan
 from tisc_desktop.jobs.tags.write import write_tags
 from tisc_desktop.library import decisions, queries, search
 from tisc_desktop.photos.decode import read_header
-from tisc_desktop.photos.tags import read_tags, sidecars
+from tisc_desktop.photos.tags import read_tags, writing
 from tisc_desktop.photos.tags.xmp import Canvas
 from tisc_desktop.records import FaceState, FaceTag
 
@@ -120,7 +120,7 @@ def test_a_region_and_a_detection_become_one_named_face(library, tmp_path, tags_
     add_folder(library, photo.parent)
     if not tags_first:
         scan(library)
-    sidecars.write(photo.with_suffix(".xmp"), Canvas(250, 250, 1), region, [])
+    writing.write(photo.with_suffix(".xmp"), Canvas(250, 250, 1), region, [])
     scan(library)
     faces = queries.faces(library, search.face_ids(library, search.Selection()))
     (face,) = (face for face in faces if face.box.overlap(region[0].box) > 0.1)

@@ -22,7 +22,8 @@ FACES = "SELECT faces.id, path, x, y, start_size FROM faces JOIN files USING (ph
 # It stops in the middle of the transaction that saves its n-th file, and waits there to be killed.
 KILLED_SCAN = """
 import itertools, sys
-from tisc_desktop.jobs import scan, scan_reader
+from tisc_desktop.jobs import scan
+from tisc_desktop.jobs.scan import reader
 from tisc_desktop.library import catalog, database
 
 def record_file(*arguments, calls=itertools.count(1), real=catalog.record_file):
@@ -31,7 +32,7 @@ def record_file(*arguments, calls=itertools.count(1), real=catalog.record_file):
         sys.stdin.read()
     real(*arguments)
 
-catalog.record_file, scan_reader._SAVE_EVERY_FILES = record_file, 3
+catalog.record_file, reader._SAVE_EVERY_FILES = record_file, 3
 scan.scan(database.Library(sys.argv[1]))
 """
 
