@@ -199,7 +199,7 @@ class Review(RuleBasedStateMachine):
     def teardown(self):
         with self.library:
             history.go_to(self.library, 0)
-            for table in history.DECISION_TABLES:
+            for table in history.decision_tables(self.library):
                 assert self.library.rows(f"SELECT * FROM {table}") == []
             if self.has_run:
                 group(self.library)

@@ -106,13 +106,21 @@ def _erase(library: Library, doomed: _Doomed) -> None:
         f"SELECT group_id FROM merges WHERE into_id {_AMONG}", (id_list(doomed.group_ids),)
     )
     group_ids = doomed.group_ids + merged
-    history.erase_mentions(library, doomed.face_ids, group_ids)
-    for table in ("names", "imported_names", "proposals", "merges", "rejections"):
+    history.erase_mentions(library, doomed.face_ids, group_ids, doomed.photo_ids)
+    for table in _tables_about_groups(library):
         library.execute(f"DELETE FROM {table} WHERE group_id {_AMONG}", (id_list(group_ids),))
     library.execute(f"DELETE FROM faces WHERE id {_AMONG}", (id_list(doomed.face_ids),))
     library.execute(f"DELETE FROM photos WHERE id {_AMONG}", (id_list(doomed.photo_ids),))
     if doomed.face_ids:
         library.execute("DELETE FROM engine_state")
+
+
+def _tables_about_groups(library: Library) -> list[str]:
+    """Asked of the schema, so that a new fact about a person can't outlive them."""
+    return library.column(
+        """SELECT tables.name FROM sqlite_schema AS tables, pragma_foreign_key_list(tables.name) AS keys
+           WHERE tables.type = 'table' AND keys."table" = 'groups' AND keys."from" = 'group_id'"""
+    )
 
 
 def _flush(library: Library) -> None:

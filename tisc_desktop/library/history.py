@@ -10,17 +10,8 @@ from typing import Any
 
 from tisc_desktop.library.database import Library, id_list
 
-# The tables that hold decisions, with their keys.
-DECISION_TABLES = {
-    "names": ("group_id",),
-    "assignments": ("face_id",),
-    "merges": ("group_id",),
-    "rejections": ("face_id", "group_id"),
-    "separations": ("face_id", "other_face_id"),
-    "hand_boxes": ("face_id",),
-    "drawn_faces": ("face_id",),
-}
-_FACE_COLUMNS = ("face_id", "other_face_id")
+# What a decision's row can refer to that may be erased later, by the names of such columns.
+_SUBJECTS = {"face_id": "faces", "other_face_id": "faces", "photo_id": "photos"}
 _EVENTS = {"INSERT": (None, "NEW"), "UPDATE": ("OLD", "NEW"), "DELETE": ("OLD", None)}
 
 
@@ -32,6 +23,10 @@ class HistoryEntry:
     undone: bool
 
 
+def decision_tables(library: Library) -> list[str]:
+    return library.column("SELECT name FROM decision_tables")
+
+
 @contextmanager
 def record(library: Library, label: str) -> Iterator[None]:
     """Save the block as one decision.
@@ -40,10 +35,11 @@ def record(library: Library, label: str) -> Iterator[None]:
     """
     with library.transaction():
         entry_id = library.value("INSERT INTO history (label) VALUES (?) RETURNING id", (label,))
-        for table, event in itertools.product(DECISION_TABLES, _EVENTS):
+        journals = list(itertools.product(decision_tables(library), _EVENTS))
+        for table, event in journals:
             library.execute(_journal_trigger(library, table, event, entry_id))
         yield
-        for table, event in itertools.product(DECISION_TABLES, _EVENTS):
+        for table, event in journals:
             library.execute(f"DROP TRIGGER temp.journal_{table}_{event}")
         library.execute("DELETE FROM history_rows WHERE entry_id = ? AND before IS after", (entry_id,))
         if library.value("SELECT 1 FROM history_rows WHERE entry_id = ? LIMIT 1", (entry_id,)):
@@ -104,13 +100,17 @@ def _replay(library: Library, *, backwards: bool) -> str | None:
         if not found:
             return None
         entry_id, label = found[0]
+        keys = {
+            table: library.column("SELECT name FROM pragma_table_info(?) WHERE pk", (table,))
+            for table in decision_tables(library)
+        }
         for table, before, after in library.rows(
             f"SELECT table_name, before, after FROM history_rows WHERE entry_id = ? ORDER BY id {order}",
             (entry_id,),
         ):
             leaving, arriving = (after, before) if backwards else (before, after)
             key = json.loads(leaving or arriving)
-            match = " AND ".join(f"{name} = :{name}" for name in DECISION_TABLES[table])
+            match = " AND ".join(f"{name} = :{name}" for name in keys[table])
             library.execute(f"DELETE FROM {table} WHERE {match}", key)
             if arriving or (table == "names" and _holds_imported_faces(library, key["group_id"])):
                 _put_back(library, table, json.loads(arriving or leaving))
@@ -132,8 +132,9 @@ def _holds_imported_faces(library: Library, group_id: int) -> bool:
 
 
 def _put_back(library: Library, table: str, row: dict[str, Any]) -> None:
-    for face_id in (row[name] for name in _FACE_COLUMNS if name in row):
-        if not library.value("SELECT 1 FROM faces WHERE id = ?", (face_id,)):
+    for column in _SUBJECTS.keys() & row.keys():
+        there = f"SELECT 1 FROM {_SUBJECTS[column]} WHERE id = ?"
+        if row[column] is not None and not library.value(there, (row[column],)):
             return
     if table == "names":
         # A scan may have imported the same name for someone else in the meantime.
@@ -145,14 +146,15 @@ def _put_back(library: Library, table: str, row: dict[str, Any]) -> None:
     library.execute(f"INSERT INTO {table} ({columns}) VALUES ({', '.join('?' * len(row))})", [*row.values()])
 
 
-def erase_mentions(library: Library, face_ids: list[int], group_ids: list[int]) -> None:
-    """Drop every entry that touched these faces or groups. What those entries decided still stands."""
+def erase_mentions(library: Library, face_ids: list[int], group_ids: list[int], photo_ids: list[int]) -> None:
+    """Drop every entry that touched these faces, groups or photos. What those entries decided still stands."""
     library.execute(
         """DELETE FROM history WHERE id IN (
                SELECT entry_id FROM history_rows, json_each(json_array(json(before), json(after))) AS side
                WHERE json_extract(side.value, '$.face_id') IN (SELECT value FROM json_each(:faces))
                   OR json_extract(side.value, '$.other_face_id') IN (SELECT value FROM json_each(:faces))
+                  OR json_extract(side.value, '$.photo_id') IN (SELECT value FROM json_each(:photos))
                   OR json_extract(side.value, '$.group_id') IN (SELECT value FROM json_each(:groups))
                   OR json_extract(side.value, '$.into_id') IN (SELECT value FROM json_each(:groups)))""",
-        {"faces": id_list(face_ids), "groups": id_list(group_ids)},
+        {"faces": id_list(face_ids), "groups": id_list(group_ids), "photos": id_list(photo_ids)},
     )

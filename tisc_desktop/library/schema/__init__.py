@@ -29,5 +29,11 @@ def _version_1() -> str:
     return f"PRAGMA application_id = {APPLICATION_ID};{tables}{_member_triggers()}"
 
 
+def _version_2() -> str:
+    """A file for each subject, run in the order of their names."""
+    parts = sorted(files(__package__).joinpath("version_2").iterdir(), key=lambda part: part.name)
+    return "\n".join(part.read_text(encoding="utf-8") for part in parts if part.name.endswith(".sql"))
+
+
 # Step n returns the script that turns version n - 1 into version n.
-MIGRATIONS: list[Callable[[], str]] = [_version_1]
+MIGRATIONS: list[Callable[[], str]] = [_version_1, _version_2]
