@@ -147,7 +147,7 @@ def _put_back(library: Library, table: str, row: dict[str, Any]) -> None:
 
 
 def erase_mentions(library: Library, face_ids: list[int], group_ids: list[int], photo_ids: list[int]) -> None:
-    """Drop every entry that touched these faces, groups or photos. What those entries decided still stands."""
+    """Drop every entry that touched these faces, groups or photos. What those decided still stands."""
     library.execute(
         """DELETE FROM history WHERE id IN (
                SELECT entry_id FROM history_rows, json_each(json_array(json(before), json(after))) AS side
