@@ -294,6 +294,9 @@ def _absorb(library: Library, source: int, target: int) -> None:
     _pin_members(library, source)
     for statement in (
         "DELETE FROM names WHERE group_id = :source",
+        """INSERT INTO births (group_id, born) SELECT :target, born FROM births WHERE group_id = :source
+           ON CONFLICT DO NOTHING""",
+        "DELETE FROM births WHERE group_id = :source",
         "UPDATE assignments SET group_id = :target, imported = 0 WHERE group_id = :source",
         """INSERT INTO rejections SELECT face_id, :target FROM rejections WHERE group_id = :source
            AND face_id NOT IN (SELECT face_id FROM members WHERE group_id = :target)
