@@ -58,6 +58,7 @@ def _run_row(row: Row, options: argparse.Namespace) -> tuple[str, list[str]]:
             out=options.out,
             cache=options.cache.resolve(),
             scratch=Path(scratch),
+            part="tuning" if options.tuning else "report",
         )
         try:
             row.function(run)
@@ -85,7 +86,7 @@ def _parser(rows: Mapping[str, Row]) -> argparse.ArgumentParser:
     add("--quick", action="store_true", help="one small draw of the starred rows; fails below a floor")
     add("--rows", nargs="+", choices=rows, metavar="NAME", help="only these rows")
     add("--draws", type=int, choices=range(1, 6), metavar="N", help="fewer than five draws")
-    add("--tuning", action="store_true", help="use the draws that are kept for choosing settings")
+    add("--tuning", action="store_true", help="use the people and draws that are kept for choosing settings")
     add("--out", type=Path, default=_RESULTS, metavar="DIR", help="for tables and figures (%(default)s)")
     add("--cache", type=Path, default=_RESULTS / "cache", metavar="DIR", help="for scans and RASL runs")
     return parser
@@ -97,7 +98,7 @@ def _setting(options: argparse.Namespace) -> str:
     return (
         f"{_processor()}, {os.cpu_count()} cores, {platform.system()}. "
         f"Python {platform.python_version()}, {versions}. Models: {models or 'none'}. "
-        f"{'Tuning' if options.tuning else 'Reporting'} draws; ± is their standard deviation."
+        f"{'Tuning' if options.tuning else 'Reporting'} people; ± is the draws' standard deviation."
     )
 
 

@@ -5,11 +5,14 @@ import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from PIL import Image
 
 WELL_KNOWN_PHOTOS = 35  # The paper draws from the 24 people of LFW who have this many.
+
+Part = Literal["tuning", "report"]
 
 
 def people(folder: Path, pattern: str = "*.jpg") -> dict[str, list[Path]]:
@@ -17,6 +20,20 @@ def people(folder: Path, pattern: str = "*.jpg") -> dict[str, list[Path]]:
     return {
         person.name: sorted(person.glob(pattern)) for person in sorted(folder.iterdir()) if person.is_dir()
     }
+
+
+def lfw_people(folder: Path, part: Part) -> dict[str, list[Path]]:
+    """Half of LFW's people. Ranked by their number of photos they alternate, so the halves are alike."""
+    everyone = people(folder)
+    ranked = sorted(everyone, key=lambda person: (-len(everyone[person]), person))
+    return {person: everyone[person] for person in sorted(ranked[part == "report" :: 2])}
+
+
+def half(photos_by_person: Mapping[str, list[Path]], part: Part) -> dict[str, list[Path]]:
+    """For sets whose people have equally many photos: the first half tunes, and the second is reported."""
+    everyone = sorted(photos_by_person.items())
+    middle = len(everyone) // 2
+    return dict(everyone[middle:] if part == "report" else everyone[:middle])
 
 
 def frontal_lights(folder: Path) -> dict[str, list[Path]]:

@@ -21,6 +21,8 @@ from pathlib import Path
 
 import numpy as np
 
+from tests.benchmarks import datasets
+
 REPORTING_SEEDS = (101, 102, 103, 104, 105)
 TUNING_SEEDS = (1, 2, 3, 4, 5)
 
@@ -71,6 +73,7 @@ class Run:
     out: Path  # For figures.
     cache: Path  # Outlives the command, so key what you put there by its inputs.
     scratch: Path  # Empty, and deleted after the row.
+    part: datasets.Part = "report"  # Whose photos to use: `--tuning` gives the other people.
     broken_floors: list[str] = field(default_factory=list)
     _results: list[list[str]] = field(default_factory=list)
     _blocks: list[str] = field(default_factory=list)
@@ -81,6 +84,10 @@ class Run:
         if not path.exists():
             raise Absent(f"there is no {path}")
         return path
+
+    def lfw(self) -> dict[str, list[Path]]:
+        """The photos of this run's half of LFW's people."""
+        return datasets.lfw_people(self.data("lfw"), self.part)
 
     def models(self) -> Path:
         """The model folder. Without it the row is skipped."""
