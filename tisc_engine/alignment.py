@@ -12,7 +12,7 @@ from tisc_engine.warping import Stack, Warped
 
 # From unit rows (n, m), the part of each that the model can't explain, and the objective.
 Model = Callable[[np.ndarray], tuple[np.ndarray, float]]
-# From the samples, their residuals, their offsets (n, p) and the hold, each image's step (n, p).
+# From the samples, their residuals, their offsets (n, p) and the prior weight, each image's step (n, p).
 Update = Callable[[Warped, np.ndarray, np.ndarray, float], np.ndarray]
 
 MOMENTUM = 0.65
@@ -63,9 +63,12 @@ def suitable_lam(stack: Stack) -> float:
     return min(max(3 * variance**1.5, 0.035), 1.0) * max(1, len(rows) / 500)
 
 
-def hold_for_few(count: int) -> float:
-    """The spring that keeps a small stack, whose images explain each other poorly, near its start."""
+def prior_weight_for_few(count: int) -> float:
+    """The weight that keeps a small stack, whose images explain each other poorly, near its start."""
     return 12 / max(count, 1)
+
+
+hold_for_few = prior_weight_for_few
 
 
 def subspaces(lam: float) -> Model:
@@ -84,22 +87,26 @@ def mean_coefficients(rows: np.ndarray) -> np.ndarray:
     return (1 - np.eye(len(rows))) / max(len(rows) - 1, 1)
 
 
-def single_steps(warped: Warped, residuals: np.ndarray, offsets: np.ndarray, hold: float) -> np.ndarray:
+def single_steps(
+    warped: Warped, residuals: np.ndarray, offsets: np.ndarray, prior_weight: float
+) -> np.ndarray:
     """Eq. 19, Δτ_i = −J_i⁺ r_i: each image moves as if the others stood still."""
     size = offsets.shape[1]
     curvatures, slopes = warped.normal_equations(residuals, size)
-    springs, damping = stiffness(curvatures, residuals, hold)
+    springs, damping = stiffness(curvatures, residuals, prior_weight)
     curvatures += (springs + damping)[:, :, None] * np.eye(size)
     return -np.linalg.solve(curvatures, (slopes + springs * offsets)[:, :, None])[:, :, 0]
 
 
-def stiffness(curvatures: np.ndarray, residuals: np.ndarray, hold: float) -> tuple[np.ndarray, np.ndarray]:
+def stiffness(
+    curvatures: np.ndarray, residuals: np.ndarray, prior_weight: float
+) -> tuple[np.ndarray, np.ndarray]:
     """Each image's spring towards its start, and the damping of its step, both of shape (n, 1).
 
     The less an image resembles its reconstruction, the less that should move it, so the spring grows with
     the residual. The damping stands in for the pseudo-inverse where an image leaves a direction free.
     """
-    springs = hold * np.vecdot(residuals, residuals)
+    springs = prior_weight * np.vecdot(residuals, residuals)
     damping = 1e-5 * np.trace(curvatures, axis1=1, axis2=2) + 1e-12
     return springs[:, None], damping[:, None]
 
@@ -139,6 +146,7 @@ def align(
     transform: str,
     *,
     update: Update = single_steps,
+    prior_weight: float = 0.0,
     hold: float = 0.0,
     momentum: float = MOMENTUM,
     max_iter: int = 60,
@@ -171,7 +179,7 @@ def align(
                 callback(
                     Iteration(len(objectives), objectives[-1], warped.rows.reshape(-1, *stack.frame.shape))
                 )
-            steps = update(warped, residuals, before, hold)[moving]
+            steps = update(warped, residuals, before, prior_weight or hold)[moving]
             # The common step is drift, and mustn't gather speed.
             motion.advance(moving, steps - steps.mean(axis=0))
             motion.remove_drift(moving[~motion.diverged[moving]])

@@ -118,7 +118,7 @@ class TISC(ClusterMixin, BaseEstimator):
             self.transform,
             update=update,
             momentum=0 if self.update == "joint" else alignment.MOMENTUM,  # The exact step would overshoot.
-            hold=alignment.hold_for_few(len(stack)),
+            prior_weight=alignment.prior_weight_for_few(len(stack)),
             max_iter=self.max_iter,
             tol=self.tol,
             callback=callback,

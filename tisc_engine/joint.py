@@ -16,13 +16,13 @@ from tisc_engine.warping import Warped
 def joint_update(coefficients: Callable[[np.ndarray], np.ndarray], tolerance: float = 0.03) -> Update:
     """The update for a model whose Z is `coefficients(rows)`. `tolerance` is the relative residual."""
 
-    def steps(warped: Warped, residuals: np.ndarray, offsets: np.ndarray, hold: float) -> np.ndarray:
+    def steps(warped: Warped, residuals: np.ndarray, offsets: np.ndarray, prior_weight: float) -> np.ndarray:
         count, size = offsets.shape
         unmix = (np.eye(count) - coefficients(warped.rows).T).astype(np.float32)
         coupling = unmix.T @ unmix
         jacobians = warped.jacobians(size)
         own = (jacobians @ jacobians.mT).astype(np.float64) * coupling.diagonal()[:, None, None]
-        springs, damping = stiffness(own, residuals, hold)
+        springs, damping = stiffness(own, residuals, prior_weight)
         own_inverse = np.linalg.inv(own + (springs + damping)[:, :, None] * np.eye(size))
 
         def project(images: np.ndarray) -> np.ndarray:

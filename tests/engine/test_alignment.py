@@ -63,7 +63,7 @@ def test_blank_and_foreign_images_leave_the_others_aligned():
     images, _, to_pattern = disturbed(1, 12)
     ramp = np.tile(np.linspace(0, 1, 48), (48, 1))
     stack = stack_of([*images, np.zeros((48, 48)), np.full((48, 48), 9.0), ramp, pattern(7, 1)])
-    result = align(stack, subspaces(0.2), "affine", hold=0.1)
+    result = align(stack, subspaces(0.2), "affine", prior_weight=0.1)
     assert disagreement(to_pattern, stack.transforms(result.offsets)[:12]) < 0.3
     assert not result.offsets[12:14].any()
     assert result.errors[12:].min() > 2 * result.errors[:12].max()
@@ -84,11 +84,11 @@ def test_clusters_that_wander_off_stay_aligned():
     assert max(disagreement(to_pattern[labels == k], transforms[labels == k]) for k in range(3)) < 1
 
 
-def test_a_firm_hold_keeps_images_near_their_start():
+def test_a_strong_prior_keeps_images_near_their_start():
     stack = stack_of([pattern(seed) for seed in range(3)])
     free, held = (
-        np.abs(align(stack, subspaces(0.2), "affine", hold=hold, max_iter=5).offsets).max()
-        for hold in (0, 20)
+        np.abs(align(stack, subspaces(0.2), "affine", prior_weight=prior_weight, max_iter=5).offsets).max()
+        for prior_weight in (0, 20)
     )
     assert held < 0.05 < 0.2 < free
 
@@ -111,8 +111,8 @@ def test_new_images_align_to_a_reference_each_by_itself():
     old, new = stack_of(images[:12]), stack_of(images[12:])
     aligned = align(old, subspaces(0.2), "affine")
     reference = Reference.of(aligned.rows, 0.2, rank=8)
-    offsets = reference.align(new, "affine", hold=0)
+    offsets = reference.align(new, "affine", 0)
     assert (
         disagreement(to_pattern, np.vstack([old.transforms(aligned.offsets), new.transforms(offsets)])) < 0.3
     )
-    assert reference.align(stack_of(images[-1:]), "affine", hold=0) == pytest.approx(offsets[-1:], abs=1e-4)
+    assert reference.align(stack_of(images[-1:]), "affine", 0) == pytest.approx(offsets[-1:], abs=1e-4)

@@ -127,7 +127,7 @@ def _trial(stack: stacks.Stack) -> dict[str, tuple[float, int, float]]:
     lam = alignment.suitable_lam(prepared)
     common = {
         "transform": stack.transform,
-        "hold": alignment.hold_for_few(len(prepared)),
+        "prior_weight": alignment.prior_weight_for_few(len(prepared)),
         "max_iter": TISC().max_iter,
     }
     for name, settings in _variants(lam).items():
