@@ -24,6 +24,11 @@ class Origin(StrEnum):
     DRAWN = "drawn"
 
 
+class DetectorKind(StrEnum):
+    VIOLA_JONES = "viola-jones"
+    YUNET = "yunet"
+
+
 class FaceState(StrEnum):
     UNGROUPED = "ungrouped"
     SUGGESTED = "suggested"  # Put in its group by a run, so the next run may move it.
@@ -64,8 +69,16 @@ class Photo:
     path: Path  # Of its best file: one that is there, and a JPEG before its RAW.
     width: int
     height: int
-    taken_at: str | None
-    content_hash: str
+    taken_at: str | None  # 'YYYY-MM-DD HH:MM:SS', sortable, with what isn't known filled in.
+    content_hash: str  # Of its file, which the frames of one video share.
+    taken_precision: str = "second"  # 'year', 'month', 'day' or 'second'.
+    time: float | None = None  # For a frame of a video, the seconds from its start.
+
+    @property
+    def taken_iso(self) -> str | None:
+        """The date in ISO 8601, as far as it is known."""
+        length = {"year": 4, "month": 7, "day": 10}.get(self.taken_precision)
+        return self.taken_at[:length].replace(" ", "T") if self.taken_at else None
 
 
 @dataclass(frozen=True)
@@ -84,6 +97,8 @@ class Face:
     group_id: int | None
     state: FaceState
     flagged: bool  # An unconfirmed face that looks wrong for its person.
+    detector: DetectorKind | None = None  # What placed its start. None if only a given box did.
+    track_id: int | None = None  # Shared by the views of one face that was followed through a video.
 
 
 @dataclass(frozen=True)

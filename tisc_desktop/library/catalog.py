@@ -85,7 +85,7 @@ def record_file(
     library.execute(
         """INSERT INTO files (folder_id, path, stamp, photo_id, companion, problem)
            VALUES (:folder, :path, :stamp, :photo, :companion, :problem)
-           ON CONFLICT (folder_id, path) WHERE NOT missing
+           ON CONFLICT (folder_id, path) WHERE NOT missing AND NOT frame
            DO UPDATE SET stamp = :stamp, companion = :companion, problem = :problem""",
         values | {"stamp": stamp, "companion": companion, "problem": problem},
     )
@@ -126,7 +126,8 @@ def save_photo(
     """Add a photo, or bring the one with this id up to date."""
     return int(
         library.value(
-            """INSERT INTO photos VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+            """INSERT INTO photos (id, content_hash, width, height, taken_at, scanned_with)
+               VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
                SET (content_hash, width, height, taken_at, scanned_with) = (excluded.content_hash,
                    excluded.width, excluded.height, excluded.taken_at, excluded.scanned_with)
                RETURNING id""",

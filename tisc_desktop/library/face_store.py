@@ -7,11 +7,11 @@ import numpy as np
 
 from tisc_desktop.geometry import Box, GreenBox
 from tisc_desktop.library.database import Library, id_list
-from tisc_desktop.records import Origin, Patch
+from tisc_desktop.records import DetectorKind, Origin, Patch
 from tisc_engine.transforms import compose, invert
 
 _START = "start_x, start_y, start_size, start_angle"
-_PLACE = f"origin, x, y, width, height, {_START}, landmarks, confidence"
+_PLACE = f"origin, x, y, width, height, {_START}, landmarks, confidence, detector"
 _GREEN = "green_x, green_y, green_size, green_angle"
 _DRAWN = "EXISTS (SELECT 1 FROM drawn_faces WHERE face_id = faces.id)"
 # A folder's name is left out: it goes to whichever face is the main one now.
@@ -37,6 +37,7 @@ class StoredFace:
     start: GreenBox
     landmarks: np.ndarray | None
     confidence: float
+    detector: DetectorKind | None
     retired: bool
     in_view: bool  # False too for a drawn face that was undone.
 
@@ -53,6 +54,7 @@ class ScannedFace:
     vector: tuple[str, np.ndarray] | None  # With the name of its recogniser.
     earlier: tuple[int, GreenBox] | None = None  # The stored face that this is, and where its start now lies.
     found: bool = True  # False for a stored face that is still there, but that this scan didn't find itself.
+    detector: DetectorKind | None = None
 
 
 def faces_of(library: Library, photo_id: int) -> list[StoredFace]:
@@ -69,8 +71,9 @@ def faces_of(library: Library, photo_id: int) -> list[StoredFace]:
             GreenBox(*row[6:10]),
             None if row[10] is None else np.frombuffer(row[10], "<f8").reshape(5, 2),
             row[11],
-            bool(row[12]),
+            row[12] and DetectorKind(row[12]),
             bool(row[13]),
+            bool(row[14]),
         )
         for row in rows
     ]
@@ -106,7 +109,7 @@ def replace_faces(
 def add_face(library: Library, photo_id: int, face: ScannedFace) -> int:
     face_id = library.value(
         f"""INSERT INTO faces (photo_id, {_PLACE}, sharpness, pose, quality)
-            VALUES (?, {", ".join("?" * 14)}) RETURNING id""",
+            VALUES (?, {", ".join("?" * 15)}) RETURNING id""",
         (photo_id, *_columns(face)),
     )
     _save_looks(library, face_id, face)
@@ -129,7 +132,7 @@ def _carry_over(library: Library, photo_id: int, face: ScannedFace, face_id: int
                 library.execute(f"DELETE FROM {table} WHERE face_id = ?", (face_id,))
         library.execute(
             f"""UPDATE faces SET retired = 0, present = 1,
-                ({_PLACE}, sharpness, pose, quality) = ({", ".join("?" * 14)}) WHERE id = ?""",
+                ({_PLACE}, sharpness, pose, quality) = ({", ".join("?" * 15)}) WHERE id = ?""",
             (*_columns(face), face_id),
         )
         _save_looks(library, face_id, face)
@@ -149,7 +152,7 @@ def _move_hand_box(library: Library, face_id: int, move: np.ndarray) -> None:
 
 def _columns(face: ScannedFace) -> tuple[object, ...]:
     landmarks = None if face.landmarks is None else face.landmarks.astype("<f8").tobytes()
-    return (str(face.origin), *face.box, *face.start, landmarks, face.confidence, *face.scores)
+    return (str(face.origin), *face.box, *face.start, landmarks, face.confidence, face.detector, *face.scores)
 
 
 def _save_looks(library: Library, face_id: int, face: ScannedFace) -> None:

@@ -9,7 +9,18 @@ import numpy as np
 from tisc_desktop.errors import UserError
 from tisc_desktop.geometry import Box, GreenBox
 from tisc_desktop.library.database import Library, id_list
-from tisc_desktop.records import Face, FacesMode, FaceState, Folder, Group, Origin, Patch, Photo, clean_name
+from tisc_desktop.records import (
+    DetectorKind,
+    Face,
+    FacesMode,
+    FaceState,
+    Folder,
+    Group,
+    Origin,
+    Patch,
+    Photo,
+    clean_name,
+)
 
 # These two expect `members` in the query.
 FLAGGED = """(members.state = 'unconfirmed' AND EXISTS (
@@ -81,7 +92,7 @@ def faces(library: Library, ids: Iterable[int]) -> list[Face]:
                    coalesce(hand_boxes.green_size, alignments.green_size, start_size),
                    coalesce(hand_boxes.green_angle, alignments.green_angle, start_angle),
                    hand_boxes.face_id IS NOT NULL, landmarks, sharpness, quality, error,
-                   members.group_id, members.state, {FLAGGED}
+                   members.group_id, members.state, {FLAGGED}, detector, track_id
             FROM json_each(?) AS wanted
             JOIN faces ON faces.id = wanted.value
             JOIN members ON members.face_id = faces.id
@@ -106,6 +117,8 @@ def faces(library: Library, ids: Iterable[int]) -> list[Face]:
             group_id=row[20],
             state=FaceState(row[21]),
             flagged=bool(row[22]),
+            detector=row[23] and DetectorKind(row[23]),
+            track_id=row[24],
         )
         for row in rows
     ]
@@ -124,8 +137,10 @@ def patches(library: Library, ids: Iterable[int]) -> dict[int, Patch]:
 def photos(library: Library, ids: Iterable[int]) -> dict[int, Photo]:
     # The best file of each photo comes last, and so stays in the result.
     rows = library.rows(
-        """SELECT photos.id, folders.path, files.path, width, height, taken_at, content_hash
+        """SELECT photos.id, folders.path, files.path, width, height, taken_at,
+                  coalesce(videos.content_hash, photos.content_hash), taken_precision, time
            FROM photos JOIN files ON files.photo_id = photos.id JOIN folders ON folders.id = folder_id
+           LEFT JOIN videos ON videos.id = photos.video_id
            WHERE photos.id IN (SELECT value FROM json_each(?))
            ORDER BY companion DESC, missing DESC, offline DESC, files.id DESC""",
         (id_list(ids),),

@@ -3,8 +3,15 @@
 import io
 from functools import lru_cache
 
+import cv2
 import numpy as np
 from PIL import Image, ImageCms
+
+_BT2020_TO_SRGB = np.array(
+    [(1.6605, -0.5876, -0.0728), (-0.1246, 1.1329, -0.0083), (-0.0182, -0.1006, 1.1187)], np.float32
+)
+_WHITE_NITS = 203  # Where ITU-R BT.2408 puts a white sheet of paper.
+_KNEE = 0.6  # Light above this share of white is compressed, so that highlights keep some detail.
 
 
 def eight_bit(image: Image.Image) -> Image.Image:
@@ -47,3 +54,31 @@ def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
         return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
     except (OSError, ValueError, ImageCms.PyCMSError):
         return None  # Viewers show a photo whose profile is broken, or is for other channels, as it is.
+
+
+def from_hdr(pixels: np.ndarray, curve: str) -> np.ndarray:
+    """8-bit sRGB from 16-bit BT.2100 pixels, whose curve is "hlg" or "pq"."""
+    light = cv2.transform(_light_levels(curve)[pixels >> 4], _BT2020_TO_SRGB)
+    return _srgb_levels()[(light.clip(0, 1) * 4095 + 0.5).astype(np.uint16)]
+
+
+@lru_cache
+def _light_levels(curve: str) -> np.ndarray:
+    """The light of each 12-bit level, from 0 to 1, by the formulas of ITU-R BT.2100."""
+    signal = np.linspace(0, 1, 4096)
+    if curve == "hlg":
+        bright = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
+        nits = 1000 * np.where(signal <= 0.5, signal**2 / 3, bright) ** 1.2
+    else:
+        root = signal ** (1 / 78.84375)
+        nits = 10_000 * ((root - 0.8359375).clip(0) / (18.8515625 - 18.6875 * root)) ** (1 / 0.1593017578125)
+    light = nits / _WHITE_NITS
+    compressed = _KNEE + (1 - _KNEE) * np.tanh((light - _KNEE) / (1 - _KNEE))
+    return np.where(light < _KNEE, light, compressed).astype(np.float32)
+
+
+@lru_cache
+def _srgb_levels() -> np.ndarray:
+    light = np.linspace(0, 1, 4096)
+    signal = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    return (255 * signal).round().astype(np.uint8)

@@ -61,9 +61,12 @@ def read_header(path: Path) -> Header:
         return source.header
 
 
-def decode(path: Path, *, longest_side: int | None = None) -> Decoded:
-    """With `longest_side`, the photo is reduced by a whole factor that leaves it at least that long."""
-    with _opened(Path(path)) as source:
+def decode(path: Path, *, longest_side: int | None = None, time: float | None = None) -> Decoded:
+    """With `longest_side`, the photo is reduced by a whole factor that leaves it at least that long.
+
+    With `time`, the file is a video, and the photo is its frame that many seconds in.
+    """
+    with _opened(Path(path)) if time is None else _frame_source(Path(path), time) as source:
         header = source.header
         wanted = max(1, max(header.width, header.height) // longest_side) if longest_side else 1
         with _BUDGET.reserve(header.width * header.height):
@@ -100,6 +103,15 @@ def _opened(path: Path) -> Iterator[_Source]:
                 limit = f"the limit of {MAX_PIXELS // 10**6} megapixels"
                 raise UnreadablePhoto(path, f"At {width:,} × {height:,} pixels it is over {limit}.")
             yield source
+
+
+@contextmanager
+def _frame_source(path: Path, time: float) -> Iterator[_Source]:
+    from tisc_desktop.photos.video import open_video
+
+    with open_video(path) as video:
+        image = Image.fromarray(video.frame_at(time).pixels())
+        yield _Source(Header(*image.size, 1), 1, lambda wanted: (image, 1), lambda: None)
 
 
 @cache

@@ -20,7 +20,7 @@ from tisc_desktop.library.face_store import ScannedFace, StoredFace
 from tisc_desktop.photos.decode import Decoded, Header, decode, read_header
 from tisc_desktop.photos.fingerprint import content_hash
 from tisc_desktop.photos.tags import read_tags
-from tisc_desktop.records import FacesMode, FaceTag, Origin, Patch
+from tisc_desktop.records import DetectorKind, FacesMode, FaceTag, Origin, Patch
 
 _FIRST_SIDE = 1400  # The longest side of the first decode is at least this.
 _SHARP_SIDE = 3000  # And that of the second, which only small faces call for.
@@ -116,7 +116,12 @@ def measure(picture: Picture, face: Detection, origin: Origin, models: Models) -
     if origin == Origin.WHOLE:
         scores = scores._replace(quality=1.0)  # It need not be a face, and its size is the user's choice.
     patch = cut_patch(picture, face.start)
-    return ScannedFace(origin, face.box, face.start, face.landmarks, face.confidence, scores, patch, vector)
+    # A carried face may come from the other detector, and only YuNet gives landmarks.
+    detector = DetectorKind.VIOLA_JONES if origin == Origin.DETECTED else None
+    if face.landmarks is not None:
+        detector = DetectorKind.YUNET
+    place = face.box, face.start, face.landmarks, face.confidence
+    return ScannedFace(origin, *place, scores, patch, vector, detector=detector)
 
 
 def as_detection(face: StoredFace) -> Detection:

@@ -1,0 +1,144 @@
+"""The frames of a video, upright and in sRGB. A frame is known by its time, to the millisecond."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.sidedata.sidedata import Type as SideDataType
+
+from tisc_desktop.photos import colour
+from tisc_desktop.photos.failures import UnreadablePhoto, explained
+
+MAX_HOURS = 4
+MAX_FRAME_PIXELS = 8192 * 4320
+
+# Whatever its name, a file may be a playlist, which FFmpeg would follow to other files or hosts.
+_CONTAINERS = {"format_whitelist": "mov,matroska,avi,mpegts", "protocol_whitelist": "none"}
+_HDR_CURVES = {16: "pq", 18: "hlg"}  # By their numbers in ITU-T H.273.
+
+
+@dataclass(frozen=True)
+class Frame:
+    time: float  # Seconds after the video's start.
+    _stored: av.VideoFrame
+    _pixel_aspect: float
+
+    def pixels(self) -> np.ndarray:
+        """As a player shows it: shape (rows, columns, 3), uint8."""
+        stored = self._stored
+        width, height = round(stored.width * self._pixel_aspect), stored.height
+        if stored.interlaced_frame:  # Blending the two fields takes the comb off whatever moves.
+            stored = stored.reformat(height=height // 2, interpolation="AREA", threads=1)
+        curve = _HDR_CURVES.get(self._stored.color_trc)
+        pixels = stored.reformat(width, height, "rgb48le" if curve else "rgb24", threads=1).to_ndarray()
+        return np.ascontiguousarray(self._upright(colour.from_hdr(pixels, curve) if curve else pixels))
+
+    def _upright(self, pixels: np.ndarray) -> np.ndarray:
+        matrix = self._stored.side_data.get(SideDataType.DISPLAYMATRIX)
+        if matrix is None:
+            return pixels
+        # The stored point (x, y) is shown at (a x + c y, b x + d y).
+        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+        if abs(b) > abs(a):
+            pixels, a, d = pixels.swapaxes(0, 1), c, b
+        return pixels[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
+
+
+class Video:
+    def __init__(self, path: Path, container: InputContainer) -> None:
+        self._path, self._container = path, container
+        stream = container.streams.best("video")
+        if not isinstance(stream, av.VideoStream) or stream.disposition & stream.disposition.attached_pic:
+            raise UnreadablePhoto(path, "The file holds no video.")
+        if stream.codec_context is None:
+            raise UnreadablePhoto(path, "The video's codec is not supported.")
+        if stream.width * stream.height > MAX_FRAME_PIXELS:
+            size = f"{stream.width:,} × {stream.height:,} pixels"
+            raise UnreadablePhoto(path, f"At {size} the video is over the limit of 8K.")
+        self._stream, self._tick = stream, float(stream.time_base or 0)
+        self._first_tick = stream.start_time or 0
+        self._untouched = True
+        stream.thread_count = 1  # Videos are read side by side.
+        # In seconds, or 0 where the file doesn't say.
+        self.duration = (stream.duration or 0) * self._tick or (container.duration or 0) / av.time_base
+        self._check_length(self.duration)
+        self.tags = stream.metadata | container.metadata
+
+    def frame_at(self, time: float) -> Frame:
+        """The frame that has this time, or else the next."""
+        frame = next(self._frames_from(time), None)
+        if frame is None:
+            raise UnreadablePhoto(self._path, f"The video has no frame at {time:g} seconds.")
+        return frame
+
+    def samples(self, per_second: float, after: float | None = None) -> Iterator[Frame]:
+        """The first frame of each interval that has one, from the interval that follows the time `after`."""
+
+        def interval(time: float) -> int:
+            return math.floor((time + 0.0005) * per_second)
+
+        wanted = 0 if after is None else interval(after) + 1
+        for frame in self._frames_from(wanted / per_second):
+            if interval(frame.time) >= wanted:
+                self._check_length(frame.time)
+                wanted = interval(frame.time) + 1
+                yield frame
+
+    def _check_length(self, seconds: float) -> None:
+        if seconds > MAX_HOURS * 3600:
+            raise UnreadablePhoto(self._path, f"The video is longer than the limit of {MAX_HOURS} hours.")
+
+    def _frames_from(self, time: float) -> Iterator[Frame]:
+        # A file without an index, such as a camcorder's, may land a seek past the key frame that is needed.
+        lead = 0.0
+        while True:
+            start = time - lead
+            if start > 0 or not self._untouched:
+                self._container.seek(self._first_tick + math.floor(start / self._tick), stream=self._stream)
+            self._untouched = False
+            frames = self._decoded()
+            frame = next(frames, None)
+            if start <= -1 or time <= 0 or (frame and frame.time <= time + 0.0005):
+                break
+            lead = 4 * lead or 1.0
+        while frame and frame.time < time - 0.0005:
+            frame = next(frames, None)
+        if frame:
+            yield frame
+            yield from frames
+
+    def _decoded(self) -> Iterator[Frame]:
+        aspect = float(self._stream.sample_aspect_ratio or 1)
+        keyed = False
+        for packet in self._container.demux(self._stream):
+            keyed = keyed or packet.is_keyframe
+            try:
+                frames = packet.decode() if keyed else []
+            except av.InvalidDataError:  # Players skip a damaged packet too.
+                continue
+            for frame in frames:
+                assert isinstance(frame, av.VideoFrame)
+                # AVI notes no time at which to show a frame, only the order of decoding.
+                ticks = frame.dts if self._container.format.name == "avi" else frame.pts
+                if ticks is not None:
+                    yield Frame(round((ticks - self._first_tick) * self._tick, 3), frame, aspect)
+
+
+@contextmanager
+def open_video(path: Path) -> Iterator[Video]:
+    """Whatever goes wrong with the file, in the block too, is raised as `UnreadablePhoto`."""
+    with explained(path), path.open("rb") as file:
+        if not file.peek(1):
+            raise UnreadablePhoto(path, "The file is empty.")
+        try:
+            with av.open(file, "r", container_options=_CONTAINERS, metadata_errors="replace") as container:
+                yield Video(path, container)
+        except av.FFmpegError as error:
+            if isinstance(error, MemoryError):
+                raise
+            raise UnreadablePhoto(path, "The file is not a video, or is damaged or cut short.") from error
