@@ -24,11 +24,43 @@ class Order(StrEnum):
 
 
 @dataclass(frozen=True)
+class People:
+    group_ids: tuple[int, ...]  # Any of them.
+
+
+@dataclass(frozen=True)
+class Period:
+    first: date
+    last: date
+
+
+@dataclass(frozen=True)
+class Among:
+    photo_ids: frozenset[int]
+
+
+@dataclass(frozen=True)
+class Undated:
+    pass
+
+
+Term = People | Period | Among | Undated
+
+
+@dataclass(frozen=True)
+class Clause:
+    any_of: tuple[Term, ...]
+    negated: bool = False
+
+
+@dataclass(frozen=True)
 class PhotoFilter:
     under: Path | None = None
     first_day: date | None = None
     last_day: date | None = None
     together: tuple[int, ...] = ()  # Groups that all appear in the photo.
+    clauses: tuple[Clause, ...] = ()  # All of them hold.
+    after_id: int = 0  # Only photos that were added after this one.
 
 
 @dataclass(frozen=True)
@@ -41,7 +73,7 @@ class Selection:
 
 
 def face_ids(library: Library, selection: Selection, limit: int = -1) -> list[int]:
-    conditions, values = _photo_conditions(library, selection.photos)
+    conditions, values = photo_conditions(library, selection.photos)
     conditions.append(f"members.state IN ({', '.join('?' * len(selection.states))})")
     values += [str(state) for state in selection.states]
     if selection.group_id is not None:
@@ -63,15 +95,28 @@ def face_ids(library: Library, selection: Selection, limit: int = -1) -> list[in
 
 def photo_ids(library: Library, wanted: PhotoFilter) -> list[int]:
     """Oldest first, and the undated last."""
-    conditions, values = _photo_conditions(library, wanted)
+    conditions, values = photo_conditions(library, wanted)
     return library.column(
         f"SELECT id FROM photos WHERE {' AND '.join(conditions)} ORDER BY taken_at IS NULL, taken_at, id",
         values,
     )
 
 
-def photo_count(library: Library) -> int:
-    return int(library.value("SELECT count(DISTINCT photo_id) FROM files WHERE NOT missing"))
+def photo_count(library: Library, after_id: int = 0) -> int:
+    return int(
+        library.value(
+            "SELECT count(DISTINCT photo_id) FROM files WHERE NOT missing AND photo_id > ?", (after_id,)
+        )
+    )
+
+
+def date_range(library: Library) -> Period | None:
+    """From the oldest photo to the newest."""
+    conditions, values = photo_conditions(library, PhotoFilter())
+    days = library.rows(
+        f"SELECT min(taken_at), max(taken_at) FROM photos WHERE {' AND '.join(conditions)}", values
+    )[0]
+    return Period(*(date.fromisoformat(day[:10]) for day in days)) if days[0] else None
 
 
 def face_ids_in_photo(library: Library, photo_id: int) -> list[int]:
@@ -90,21 +135,41 @@ def photo_ids_of(library: Library, faces: list[int]) -> list[int]:
     return list(dict.fromkeys(found))
 
 
-def _photo_conditions(library: Library, wanted: PhotoFilter) -> tuple[list[str], list[Any]]:
+def photo_conditions(library: Library, wanted: PhotoFilter) -> tuple[list[str], list[Any]]:
+    """SQL conditions on the table `photos`, and their parameters."""
     places, values = ("1", []) if wanted.under is None else _below(library, wanted.under)
     conditions = [
-        f"EXISTS (SELECT 1 FROM files WHERE files.photo_id = photos.id AND NOT missing AND ({places}))"
+        f"EXISTS (SELECT 1 FROM files WHERE files.photo_id = photos.id AND NOT missing AND ({places}))",
+        f"photos.id > {wanted.after_id:d}",
     ]
-    for comparison, day in ((">=", wanted.first_day), ("<=", wanted.last_day)):
-        if day is not None:
-            conditions.append(f"substr(taken_at, 1, 10) {comparison} ?")
-            values.append(day.isoformat())
-    for group_id in wanted.together:
-        conditions.append(
-            "photos.id IN (SELECT photo_id FROM members JOIN faces ON faces.id = face_id WHERE group_id = ?)"
-        )
-        values.append(group_id)
+    clauses = [*wanted.clauses, *(Clause((People((group_id,)),)) for group_id in wanted.together)]
+    if wanted.first_day or wanted.last_day:
+        clauses.append(Clause((Period(wanted.first_day or date.min, wanted.last_day or date.max),)))
+    for clause in clauses:
+        choices = [_condition(term) for term in clause.any_of]
+        either = " OR ".join(condition for condition, _ in choices)
+        conditions.append(f"NOT ({either})" if clause.negated else f"({either})")
+        values += [value for _, its_values in choices for value in its_values]
     return conditions, values
+
+
+def _condition(term: Term) -> tuple[str, list[Any]]:
+    match term:
+        case People(group_ids):
+            return (
+                """photos.id IN (SELECT photo_id FROM members JOIN faces ON faces.id = face_id
+                                 WHERE group_id IN (SELECT value FROM json_each(?)))""",
+                [id_list(group_ids)],
+            )
+        case Period(first, last):
+            return (
+                "(taken_at IS NOT NULL AND substr(taken_at, 1, 10) BETWEEN ? AND ?)",
+                [first.isoformat(), last.isoformat()],
+            )
+        case Among(photo_ids):
+            return "photos.id IN (SELECT value FROM json_each(?))", [id_list(photo_ids)]
+        case Undated():
+            return "taken_at IS NULL", []
 
 
 def _below(library: Library, under: Path) -> tuple[str, list[Any]]:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 import cv2
@@ -22,7 +22,15 @@ _WIDTH, _HEIGHT = 560, 420
 _PORTRAITS = (12, 10, 9, 8, 8, 7)  # Of each character.
 _GROUP_SHOTS = ((0, 1), (3, 5), (2, 4), (1, 2, 0), (5, 4, 3), (4, 1, 2, 0))
 _SHIRTS = ((226, 92, 84), (58, 132, 190), (244, 188, 72), (62, 158, 138), (140, 108, 190), (62, 78, 122))
-_FIRST_DAY = datetime(2024, 3, 9, 15, 30)
+# The family visits each of `SCENES` twice, in these years and months.
+_VISITS = (
+    ((2021, 5), (2024, 4)),
+    ((2022, 2), (2025, 3)),
+    ((2021, 8), (2025, 7)),
+    ((2022, 9), (2024, 8)),
+    ((2020, 10), (2023, 10)),
+    ((2020, 12), (2023, 12)),
+)
 
 
 @dataclass(frozen=True)
@@ -49,8 +57,14 @@ def draw_album(folder: Path, progress: Progress = silent) -> list[Shot]:
         progress(Step("Drawing the sample album", number, len(every)))
         scene = SCENES[index % len(SCENES)]
         shots.append(Shot(f"synthetic-{number + 1:02}.jpg", scene, _seat(every[index], random)))
-        _save(_paint(shots[-1], random), folder / shots[-1].file_name, _FIRST_DAY + timedelta(4 * number))
+        _save(_paint(shots[-1], random), folder / shots[-1].file_name, _taken_at(index))
     return shots
+
+
+def _taken_at(index: int) -> datetime:
+    turn, scene = divmod(int(index), len(SCENES))
+    year, month = _VISITS[scene][turn % 2]
+    return datetime(year, month, 3 + 2 * turn, 15, 30)
 
 
 def _seat(party: tuple[int, ...], random: np.random.Generator) -> list[Sitter]:
