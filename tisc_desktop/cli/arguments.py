@@ -15,7 +15,7 @@ Parser = argparse.ArgumentParser
 
 
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
-    """Commands that group or export get their `group_options` and `export_options`."""
+    """Commands that group or export get `group_options` and `export_options`: the keywords given."""
     request = _parser().parse_args(arguments)
     try:
         if request.command in ("run", "group"):
@@ -31,10 +31,11 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     return request
 
 
-def _given(options: Any, request: argparse.Namespace) -> Any:
-    """An option that wasn't given keeps the default that the window uses too."""
+def _given(options: Any, request: argparse.Namespace) -> dict[str, Any]:
     values = {field.name: getattr(request, field.name, None) for field in fields(options)}
-    return options(**{name: value for name, value in values.items() if value is not None})
+    given = {name: value for name, value in values.items() if value is not None}
+    options(**given)  # Refuses a value that is out of range.
+    return given
 
 
 def _parser() -> Parser:

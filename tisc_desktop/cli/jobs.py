@@ -4,17 +4,18 @@ import os
 import tempfile
 from argparse import Namespace
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
+from tisc_desktop.api import FaceLibrary, open_library
 from tisc_desktop.cli.terminal import Terminal
 from tisc_desktop.errors import UserError
-from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.faces import model_folder
 from tisc_desktop.jobs import models as model_jobs
 from tisc_desktop.library import queries
 from tisc_desktop.library.database import Library
 from tisc_desktop.records import FacesMode
+
+_SCAN_OPTIONS = ("models", "faces", "names_from_folders", "fetch_cloud_files")
 
 
 def run(request: Namespace, terminal: Terminal) -> None:
@@ -26,40 +27,37 @@ def run(request: Namespace, terminal: Terminal) -> None:
         path = request.library or Path(
             stack.enter_context(tempfile.TemporaryDirectory(prefix="tisc-")), "run.tisc"
         )
-        library = stack.enter_context(Library(path, create=True))
-        stack.enter_context(library.exclusive_job())
-        if known := [folder.path for folder in queries.folders(library)]:
+        store = stack.enter_context(Library(path, create=True))
+        stack.enter_context(store.exclusive_job())
+        if known := [folder.path for folder in queries.folders(store)]:
             check_destination(request.out, known, terminal.progress)
-        library.back_up_if_due(terminal.progress)
-        _add_folders(library, request)
         if request.align == "landmarks":
-            _check_landmarks(library)
-        _scan(library, request, terminal, need_faces=True)
+            _check_landmarks(store, request)
+        library = FaceLibrary(store, terminal.progress)
+        _scan(store, request, terminal, need_faces=True)
         # Names can come from the scan, so this is the first moment to know them.
-        options = _export_options(library, request)
-        if options.include == "named" and not any(group.named for group in queries.groups(library)):
+        for name in request.persons or ():
+            queries.group_labelled(store, name)
+        if request.include == "named" and not any(person["named"] for person in library.people()):
             raise UserError("Nothing was exported: nobody has been named yet.")
-        _group(library, request, terminal)
-        _export(library, request.out, options, terminal)
+        terminal.report(library.group(**request.group_options))
+        terminal.report(library.export(request.out, people=request.persons, **request.export_options))
 
 
 def scan(request: Namespace, terminal: Terminal) -> None:
     _check_folders(request)
-    with Library(request.library, create=True) as library, library.exclusive_job():
-        library.back_up_if_due(terminal.progress)
-        _add_folders(library, request)
-        _scan(library, request, terminal, need_faces=False)
+    with Library(request.library, create=True) as store:
+        _scan(store, request, terminal, need_faces=False)
 
 
 def group(request: Namespace, terminal: Terminal) -> None:
-    with Library(request.library) as library, library.exclusive_job():
-        library.back_up_if_due(terminal.progress)
-        _group(library, request, terminal)
+    with open_library(request.library, progress=terminal.progress) as library:
+        terminal.report(library.group(**request.group_options))
 
 
 def export(request: Namespace, terminal: Terminal) -> None:
-    with Library(request.library) as library:
-        _export(library, request.out, _export_options(library, request), terminal)
+    with open_library(request.library, progress=terminal.progress) as library:
+        terminal.report(library.export(request.out, people=request.persons, **request.export_options))
 
 
 def write_tags(request: Namespace, terminal: Terminal) -> None:
@@ -103,52 +101,23 @@ def _check_folders(request: Namespace) -> None:
             )
 
 
-def _add_folders(library: Library, request: Namespace) -> None:
-    from tisc_desktop.jobs.scan import add_folder
-
-    if request.models:
-        model_jobs.choose(library, request.models)
-    known = {folder.path: folder for folder in queries.folders(library)}
-    for path in filter(Path.is_dir, request.folders):
-        old = known.get(path.resolve())
-        mode, names = (old.faces_mode, old.names_from_folders) if old else (FacesMode.ALL, False)
-        names = names if request.names_from_folders is None else request.names_from_folders
-        add_folder(library, path, faces_mode=FacesMode(request.faces or mode), names_from_folders=names)
-
-
-def _check_landmarks(library: Library) -> None:
+def _check_landmarks(store: Library, request: Namespace) -> None:
+    """Say before a long scan that it will give none."""
     from tisc_desktop.jobs.export.choice import NO_LANDMARKS
 
-    whole = all(folder.faces_mode is FacesMode.WHOLE for folder in queries.folders(library))
-    if whole or model_jobs.describe(library) == model_folder.BUILT_IN:
+    if request.models:
+        model_jobs.choose(store, request.models)
+    modes = {folder.path: folder.faces_mode for folder in queries.folders(store)}
+    for path in map(Path.resolve, request.folders):
+        modes[path] = FacesMode(request.faces or modes.get(path, FacesMode.ALL))
+    if set(modes.values()) == {FacesMode.WHOLE} or model_jobs.describe(store) == model_folder.BUILT_IN:
         raise UserError(NO_LANDMARKS)
 
 
-def _scan(library: Library, request: Namespace, terminal: Terminal, *, need_faces: bool) -> None:
-    from tisc_desktop.jobs.scan import scan as job
-
-    report = job(library, fetch_cloud_files=request.fetch_cloud_files, progress=terminal.progress)
-    offline = [(folder, "The folder is offline.") for folder in report.offline]
-    terminal.skipped(report.problems + offline)
+def _scan(store: Library, request: Namespace, terminal: Terminal, *, need_faces: bool) -> None:
+    options = {name: getattr(request, name) for name in _SCAN_OPTIONS}
+    report = FaceLibrary(store, terminal.progress).scan(*request.folders, **options)
+    terminal.skipped(report.problems)
     if need_faces and not report.faces:
         raise UserError(report.summary)
-    terminal.say(f"{report.summary} Models: {model_jobs.describe(library)}.")
-
-
-def _group(library: Library, request: Namespace, terminal: Terminal) -> None:
-    from tisc_desktop.jobs.group import group as job
-
-    terminal.say(job(library, request.group_options, terminal.progress).summary)
-
-
-def _export_options(library: Library, request: Namespace) -> ExportOptions:
-    chosen = tuple(queries.group_labelled(library, name).id for name in request.persons or ())
-    return replace(request.export_options, group_ids=chosen or None)
-
-
-def _export(library: Library, out: Path, options: ExportOptions, terminal: Terminal) -> None:
-    from tisc_desktop.jobs.export import export as job
-
-    report = job(library, out, options, terminal.progress)
-    terminal.skipped(report.problems)
-    terminal.say(report.summary)
+    terminal.say(f"{report.summary} Models: {model_jobs.describe(store)}.")

@@ -3,86 +3,58 @@
 import json
 import os
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
+from tisc_desktop.api import open_library
 from tisc_desktop.cli.terminal import Terminal
 from tisc_desktop.errors import UserError
 from tisc_desktop.library import backups as library_backups
-from tisc_desktop.library import decisions, erase, queries, search
+from tisc_desktop.library import decisions, erase, queries
 from tisc_desktop.library import history as library_history
 from tisc_desktop.library import restore as library_restore
 from tisc_desktop.library.database import Library
-from tisc_desktop.records import clean_name
-from tisc_desktop.wording import counted
-
-
-@contextmanager
-def _editing(request: Namespace, terminal: Terminal) -> Iterator[Library]:
-    """One transaction, so that a label means the same group from its look-up to the decision."""
-    with Library(request.library) as library:
-        library.back_up_if_due(terminal.progress)
-        with library.transaction():
-            yield library
 
 
 def people(request: Namespace, terminal: Terminal) -> None:
-    with Library(request.library) as library:
-        groups = queries.groups(library)
+    with open_library(request.library, progress=terminal.progress) as library:
+        rows = library.people()
     if request.json:
-        terminal.show([json.dumps([{"name": g.label, "named": g.named, "faces": g.faces} for g in groups])])
-    elif groups:
-        terminal.show(f"{group.faces:7}  {group.label}" for group in groups)
+        terminal.show([json.dumps(rows)])
+    elif rows:
+        terminal.show(f"{row['faces']:7}  {row['name']}" for row in rows)
     else:
         terminal.say("There are no people or groups yet.")
 
 
 def rename(request: Namespace, terminal: Terminal) -> None:
-    with _editing(request, terminal) as library:
-        group = queries.group_labelled(library, request.old)
+    with open_library(request.library, progress=terminal.progress) as library:
         try:
-            decisions.name_group(library, group.id, request.new)
+            terminal.report(library.rename(request.old, request.new))
         except decisions.NameTaken as taken:
             raise UserError(f"“{taken.name}” already exists. To join the two, use “tisc merge”.") from None
-    terminal.say(f"“{group.label}” is now “{clean_name(request.new)}”.")
 
 
 def merge(request: Namespace, terminal: Terminal) -> None:
-    with _editing(request, terminal) as library:
-        groups = list(dict.fromkeys(queries.group_labelled(library, name) for name in request.names))
-        into = next(
-            (group for group in queries.groups(library) if group.label == clean_name(request.into)), None
-        )
-        if groups == [into]:
-            raise UserError(f"“{groups[0].label}” can't be merged into itself.")
-        into_id = (into or groups[0]).id
-        decisions.merge(library, [group.id for group in groups], into_id, None if into else request.into)
-        merged = next(group for group in queries.groups(library) if group.id == into_id)
-    terminal.say(f"“{merged.label}” now has {counted(merged.faces, 'face')}.")
+    with open_library(request.library, progress=terminal.progress) as library:
+        terminal.report(library.merge(*request.names, into=request.into))
 
 
 def confirm(request: Namespace, terminal: Terminal) -> None:
-    with _editing(request, terminal) as library:
-        group_ids = sorted({queries.group_labelled(library, name).id for name in request.names})
-        face_ids = [
-            one for group_id in group_ids for one in search.face_ids(library, search.Selection(group_id))
-        ]
-        decisions.confirm(library, face_ids)
-    terminal.say(f"Confirmed {counted(len(face_ids), 'face')}.")
+    with open_library(request.library, progress=terminal.progress) as library:
+        terminal.report(library.confirm(*request.names))
 
 
 def undo(request: Namespace, terminal: Terminal) -> None:
-    with _editing(request, terminal) as library:
-        label = library_history.undo(library)
+    with open_library(request.library, progress=terminal.progress) as library:
+        label = library.undo()
     if label is None:
         raise UserError("There is nothing to undo.")
     terminal.say(f"Undone: {label}")
 
 
 def redo(request: Namespace, terminal: Terminal) -> None:
-    with _editing(request, terminal) as library:
-        label = library_history.redo(library)
+    with open_library(request.library, progress=terminal.progress) as library:
+        label = library.redo()
     if label is None:
         raise UserError("There is nothing to redo.")
     terminal.say(f"Redone: {label}")

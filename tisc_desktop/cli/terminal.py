@@ -9,10 +9,13 @@ import time
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any, Self, TextIO
+from typing import TYPE_CHECKING, Any, Self, TextIO
 
 from tisc_desktop.errors import Cancelled, UserError
 from tisc_desktop.progress import Step
+
+if TYPE_CHECKING:
+    from tisc_desktop.api import Report
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
@@ -94,6 +97,10 @@ class Terminal:
     def skipped(self, problems: Iterable[tuple[Path, str]]) -> None:
         for path, cause in problems:
             self.say(f"Skipped {path}: {cause}")
+
+    def report(self, report: "Report") -> None:
+        self.skipped(report.problems)
+        self.say(report.summary)
 
     def warn(self, warning: str) -> None:
         for paragraph in filter(None, warning.splitlines()):

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal, TypedDict
 
 from tisc_desktop.errors import UserError
 
@@ -13,6 +14,29 @@ SPLITS = ("train", "validation", "test")
 SPLIT_UNITS = ("photo", "person")
 SIZE_RANGE = (8, 4096)
 MARGIN_RANGE = (-0.4, 2.0)
+
+
+class ExportKeywords(TypedDict, total=False):
+    """`ExportOptions` as the Python API takes them."""
+
+    include: Literal["grouped", "named", "all"]
+    confirmed_only: bool
+    preset: Literal["tisc", "arcface", "ffhq"]
+    align: Literal["tisc", "landmarks"]
+    size: int | None
+    margin: float
+    grey: bool
+    format: Literal["png", "jpeg"]
+    min_face_size: int
+    min_sharpness: float
+    max_alignment_error: float | None
+    drop_near_duplicates: bool
+    min_per_person: int
+    max_per_person: int | None
+    split: tuple[float, float, float] | None
+    split_by: Literal["photo", "person"]
+    split_seed: int
+    relative_sources: bool
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,207 @@
+"""The Python API, which the command line uses too. docs/python.md describes it.
+
+Each method imports its job only when it runs, which keeps the others quick.
+"""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal, Self, TypedDict, Unpack
+
+from tisc_desktop.errors import UserError
+from tisc_desktop.export.options import ExportKeywords, ExportOptions
+from tisc_desktop.jobs import models as model_jobs
+from tisc_desktop.jobs.options import GroupOptions
+from tisc_desktop.library import decisions, history, queries, search
+from tisc_desktop.library.database import Library
+from tisc_desktop.progress import Progress, silent
+from tisc_desktop.progress import Step as Step
+from tisc_desktop.records import FacesMode, clean_name
+from tisc_desktop.wording import counted
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a job or a decision did."""
+
+    summary: str  # For people to read; its wording may change.
+    faces: int  # How many were found, grouped, decided on or exported.
+    problems: list[tuple[Path, str]] = field(default_factory=list)  # What was skipped, each with its cause.
+
+
+class PersonRow(TypedDict):
+    name: str  # Or a label, such as "Group 7".
+    named: bool
+    faces: int
+
+
+def open_library(path: PathLike, *, create: bool = False, progress: Progress | None = None) -> "FaceLibrary":
+    """Open a library file, or with `create` make it if it isn't there.
+
+    Long jobs call `progress` with a `Step` several times a second. What it raises stops them.
+    """
+    return FaceLibrary(Library(Path(path), create=create), progress or silent)
+
+
+class FaceLibrary:
+    """An open library. Get one from `open_library`, and use it on that thread only.
+
+    Whatever the caller can put right is raised as a `UserError`.
+    """
+
+    def __init__(self, library: Library, progress: Progress) -> None:
+        self._library, self._progress = library, progress
+
+    def close(self) -> None:
+        self._library.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def scan(
+        self,
+        *folders: PathLike,
+        models: PathLike | None = None,
+        faces: Literal["all", "main", "whole"] | None = None,
+        names_from_folders: bool | None = None,
+        fetch_cloud_files: bool = False,
+    ) -> Report:
+        """Add the folders, then find the faces in the new and changed photos of all the library's folders.
+
+        An option left at None stays as the library remembers it.
+        """
+        from tisc_desktop.jobs.scan import add_folder, scan
+
+        if faces is not None and faces not in tuple(FacesMode):
+            raise UserError(f"The faces to find must be all, main or whole, not {faces!r}.")
+        library = self._library
+        with self._job():
+            known = {folder.path: folder for folder in queries.folders(library)}
+            with library.transaction():
+                if models is not None:
+                    model_jobs.choose(library, os.fspath(models))
+                for path in map(Path, folders) if folders else known:
+                    old = known.get(Path(os.path.realpath(os.path.expanduser(path))))  # noqa: PTH111
+                    if old and not old.path.is_dir():
+                        continue  # It is only offline.
+                    mode, names = (old.faces_mode, old.names_from_folders) if old else (FacesMode.ALL, False)
+                    names = names if names_from_folders is None else names_from_folders
+                    add_folder(library, path, faces_mode=FacesMode(faces or mode), names_from_folders=names)
+            report = scan(library, fetch_cloud_files=fetch_cloud_files, progress=self._progress)
+        offline = [(folder, "The folder is offline.") for folder in report.offline]
+        return Report(report.summary, report.faces, report.problems + offline)
+
+    def group(
+        self,
+        *,
+        people: int | None = None,
+        strictness: float | None = None,
+        method: Literal["auto", "paper"] | None = None,
+        transform: Literal["translation", "euclidean", "similarity", "affine"] | None = None,
+        lam: float | None = None,
+        seed: int | None = None,
+    ) -> Report:
+        """Align and group the faces. Every decision stands."""
+        from tisc_desktop.jobs.group import group
+
+        options = GroupOptions(people, strictness, method or "auto", transform or "affine", lam, seed or 0)
+        with self._job():
+            report = group(self._library, options, self._progress)
+        return Report(report.summary, report.grouped)
+
+    def people(self) -> list[PersonRow]:
+        """People by name, then unnamed groups, the largest first."""
+        return [
+            PersonRow(name=group.label, named=group.named, faces=group.faces)
+            for group in queries.groups(self._library)
+        ]
+
+    def rename(self, old: str, new: str) -> Report:
+        """Name a group, or rename a person. A name that is taken is refused."""
+        with self._deciding() as library:
+            group = queries.group_labelled(library, old)
+            decisions.name_group(library, group.id, new)
+        return Report(f"“{group.label}” is now “{clean_name(new)}”.", group.faces)
+
+    def merge(self, *names: str, into: str) -> Report:
+        """Merge people or groups into a person, a group or a new name."""
+        if not names:
+            raise UserError("Name at least one person or group to merge.")
+        with self._deciding() as library:
+            groups = list(dict.fromkeys(queries.group_labelled(library, name) for name in names))
+            target = next((one for one in queries.groups(library) if one.label == clean_name(into)), None)
+            if groups == [target]:
+                raise UserError(f"“{groups[0].label}” can't be merged into itself.")
+            into_id = (target or groups[0]).id
+            decisions.merge(library, [group.id for group in groups], into_id, None if target else into)
+            merged = next(group for group in queries.groups(library) if group.id == into_id)
+        return Report(f"“{merged.label}” now has {counted(merged.faces, 'face')}.", merged.faces)
+
+    def confirm(self, *names: str) -> Report:
+        """Confirm all the faces of these people, the suggested and the flagged ones too."""
+        with self._deciding() as library:
+            face_ids = [
+                face_id
+                for group_id in sorted(set(self._group_ids(names)))
+                for face_id in search.face_ids(library, search.Selection(group_id))
+            ]
+            flagged = sum(face.flagged for face in queries.faces(library, face_ids))
+            decisions.confirm(library, face_ids)
+        summary = f"Confirmed {counted(len(face_ids), 'face')}."
+        if flagged:
+            summary += (
+                f" That includes {flagged:,} flagged as a wrong label, which the audit and exports will now "
+                "trust. Undo takes it back."
+            )
+        return Report(summary, len(face_ids))
+
+    def undo(self) -> str | None:
+        """Take back the latest decision. Returns what it was, or None if there is none."""
+        with self._deciding() as library:
+            return history.undo(library)
+
+    def redo(self) -> str | None:
+        """Make an undone decision again. Returns what it was, or None if there is none."""
+        with self._deciding() as library:
+            return history.redo(library)
+
+    def export(
+        self, out: PathLike, *, people: Iterable[str] | None = None, **options: Unpack[ExportKeywords]
+    ) -> Report:
+        """Write aligned faces as a data set. `people` are names or labels, in place of `include`."""
+        from tisc_desktop.jobs.export import export
+
+        if unknown := options.keys() - ExportKeywords.__annotations__.keys():
+            raise TypeError(f"export() got an unexpected keyword argument {min(unknown)!r}")
+        chosen = ExportOptions(**options)
+        if people is not None:
+            if "include" in options:
+                raise UserError("Give the people to export, or which to include, not both.")
+            chosen = replace(
+                chosen, group_ids=self._group_ids([people] if isinstance(people, str) else people)
+            )
+        report = export(self._library, Path(out), chosen, self._progress)
+        return Report(report.summary, report.faces, report.problems)
+
+    def _group_ids(self, names: Iterable[str]) -> tuple[int, ...]:
+        return tuple(queries.group_labelled(self._library, name).id for name in names)
+
+    @contextmanager
+    def _job(self) -> Iterator[None]:
+        with self._library.exclusive_job():
+            self._library.back_up_if_due(self._progress)
+            yield
+
+    @contextmanager
+    def _deciding(self) -> Iterator[Library]:
+        """One transaction, so that a label means the same group from its look-up to the decision."""
+        self._library.back_up_if_due(self._progress)
+        with self._library.transaction():
+            yield self._library
