@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.optimize import linear_sum_assignment
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 
 class Scores(NamedTuple):
@@ -16,8 +16,15 @@ class Scores(NamedTuple):
 
 def best_match_accuracy(truth: ArrayLike, found: ArrayLike) -> float:
     """The share of items that are right under the best one-to-one pairing of groups with classes."""
-    counts = _contingency(truth, found).toarray()
-    return float(counts[linear_sum_assignment(counts, maximize=True)].sum() / counts.sum())
+    counts = _contingency(truth, found)
+    classes, items = counts.shape[0], counts.sum()
+    # The solver pairs every class, and reads 0 as no edge. So each class gets a spare group, and each edge 1.
+    counts.data += 1
+    weights = sparse.hstack([counts, sparse.eye_array(classes)], format="csr")
+    # Older SciPy takes only 32-bit indices.
+    weights.indices, weights.indptr = weights.indices.astype(np.int32), weights.indptr.astype(np.int32)
+    pairs = min_weight_full_bipartite_matching(weights, maximize=True)
+    return float((weights[pairs].sum() - classes) / items)
 
 
 def pairwise(truth: ArrayLike, found: ArrayLike) -> Scores:

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import linear_sum_assignment
+from sklearn.metrics.cluster import contingency_matrix
 
 from tisc_engine.metrics import bcubed, best_match_accuracy, pairwise
 
@@ -38,3 +40,16 @@ def test_scores_follow_their_definitions(items):
 def test_labels_of_unequal_length_are_refused():
     with pytest.raises(ValueError, match=r"\(2,\) and \(1,\)"):
         bcubed([0, 1], [0])
+
+
+def test_accuracy_equals_the_dense_assignment():
+    random = np.random.default_rng(0)
+    for classes, groups in random.integers(1, 12, (40, 2)):
+        truth, found = random.integers(classes, size=30), random.integers(groups, size=30)
+        counts = contingency_matrix(truth, found)
+        expected = counts[linear_sum_assignment(counts, maximize=True)].sum() / 30
+        assert best_match_accuracy(truth, found) == pytest.approx(expected)
+
+
+def test_accuracy_of_a_large_library_that_is_all_ungrouped():
+    assert best_match_accuracy(np.arange(100_000) // 10, np.full(100_000, -1)) == pytest.approx(0.1)
