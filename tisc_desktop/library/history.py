@@ -29,11 +29,14 @@ def decision_tables(library: Library) -> list[str]:
 
 @contextmanager
 def record(library: Library, label: str) -> Iterator[None]:
-    """Save the block as one decision.
+    """Save the block as one decision. Inside another, it becomes part of that one.
 
     Inside it, use upserts rather than `OR REPLACE`, whose deletions no trigger sees.
     """
     with library.transaction():
+        if library.value("SELECT 1 FROM sqlite_temp_schema WHERE name GLOB 'journal_*'"):
+            yield
+            return
         entry_id = library.value("INSERT INTO history (label) VALUES (?) RETURNING id", (label,))
         journals = list(itertools.product(decision_tables(library), _EVENTS))
         for table, event in journals:
