@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.jobs.options import GroupOptions
 from tisc_desktop.ui import app
+from tisc_desktop.ui.commands import export, folders, people, updates
 from tisc_desktop.ui.context import Place, View
 from tisc_desktop.ui.window import Window
 
@@ -95,7 +96,7 @@ def large(probe, library, scratch):
         probe.scroll(pages.faces.grid, 200)
         pages.faces.grid.selectAll()
     with probe.watching("Merging that group, confirming it, and undoing both"):
-        probe.window.review.merge([largest.id], second.id)
+        people.merge_into(probe.window.scope, [largest.id], second.id)
         for key in ("confirm_all", "undo", "undo"):
             probe.settle()
             probe.context.actions[key].trigger()
@@ -109,10 +110,10 @@ def large(probe, library, scratch):
         QApplication.activeModalWidget().reject()
     pages.go(Place(View.GROUP, (largest.id,)))
     for seconds in (0.5, 2, 4, 7):
-        probe.window.jobs.group(GroupOptions(strictness=0.5 + seconds / 100))
+        updates.group_with(probe.window.scope, GroupOptions(strictness=0.5 + seconds / 100))
         probe.cancel_after("regrouping the large library", seconds)
     with probe.watching("Regrouping the large library"):
-        probe.window.jobs.group(GroupOptions(strictness=0.4))
+        updates.group_with(probe.window.scope, GroupOptions(strictness=0.4))
         probe.browse_while_busy()
 
 
@@ -120,25 +121,25 @@ def jobs(probe, photos, scratch):
     probe.window.libraries.open(scratch / "first.tisc", create=True, models_choice="none")
     probe.settle()
     with probe.watching("A first scan, alignment and grouping"):
-        probe.window.jobs.add_folders([photos])
+        folders.add(probe.window.scope, [photos])
         probe.browse_while_busy()
     probe.window.pages.step_group(1)
     with probe.watching("Grouping with the number of people, and with the paper's method"):
         for method in ("auto", "paper"):
-            probe.window.jobs.group(GroupOptions(people=20, method=method))
+            updates.group_with(probe.window.scope, GroupOptions(people=20, method=method))
             probe.browse_while_busy()
     with probe.watching("Exporting"):
-        probe.window.jobs.export(scratch / "out", ExportOptions())
+        export.export_to(probe.window.scope, scratch / "out", ExportOptions())
         probe.browse_while_busy()
     for seconds in (0.3, 1, 2):
-        probe.window.jobs.export(scratch / "out", ExportOptions(size=512))
+        export.export_to(probe.window.scope, scratch / "out", ExportOptions(size=512))
         probe.cancel_after("an export", seconds)
-        probe.window.jobs.group(GroupOptions(lam=0.1 + seconds / 100))
+        updates.group_with(probe.window.scope, GroupOptions(lam=0.1 + seconds / 100))
         probe.cancel_after("alignment", seconds)
     probe.window.libraries.open(scratch / "second.tisc", create=True, models_choice="none")
     probe.settle()
     for seconds in (0.3, 1, 2):
-        probe.window.jobs.add_folders([photos])
+        folders.add(probe.window.scope, [photos])
         probe.cancel_after("a scan", seconds)
 
 

@@ -20,7 +20,8 @@ from tisc_desktop.errors import UserError
 from tisc_desktop.jobs import models
 from tisc_desktop.library import proposals
 from tisc_desktop.progress import Step
-from tisc_desktop.ui import actions, crashes
+from tisc_desktop.ui import crashes, menus
+from tisc_desktop.ui.commands import libraries, view
 from tisc_desktop.ui.context import View
 from tisc_desktop.ui.threads import tasks
 
@@ -164,11 +165,9 @@ def test_the_strictness_slider_regroups_and_is_remembered(app, monkeypatch):
     app.press("Ctrl+4")
     app.pages.overview.strictness.setFocus()
     app.press("End")
-    app.wait_for(lambda: app.session.summary.group_options)
+    app.wait_for(lambda: app.session.summary.group_options.strictness)
     assert (
-        [options.strictness for options in asked]
-        == [1.0]
-        == [app.session.summary.group_options["strictness"]]
+        [options.strictness for options in asked] == [1.0] == [app.session.summary.group_options.strictness]
     )
 
 
@@ -251,8 +250,8 @@ def test_new_open_and_recent(app, tmp_path):
     app.will_choose(tmp_path / "R&D")
     app.press("Ctrl+N")
     assert (app.session.path.name, app.pages.place.view) == ("R&D.tisc", View.WELCOME)
-    app.window.recent_menu.aboutToShow.emit()
-    newest, earlier, _ = app.window.recent_menu.actions()
+    app.window.submenus[libraries.recent].aboutToShow.emit()
+    newest, earlier, _ = app.window.submenus[libraries.recent].actions()
     assert newest.text().endswith("R&&D.tisc")
     earlier.trigger()
     app.settle()
@@ -297,7 +296,8 @@ def test_an_unexpected_error_is_shown_and_logged_and_the_window_stays(app, caplo
 
 def test_settings_persist(app, start):
     app.press("Ctrl+4", "A", "Ctrl+=")
-    app.window.appearances.actions()[2].trigger()
+    app.window.submenus[view.appearance].aboutToShow.emit()
+    app.window.submenus[view.appearance].actions()[2].trigger()
     app.close()
     app = start()
     assert (app.pages.place.view, app.context.zoom, app.context.actions["aligned"].isChecked()) == (
@@ -342,7 +342,7 @@ def test_the_shortcut_sheet_lists_every_shortcut_and_none_is_taken_twice(app):
     assert len(set(shortcuts)) == len(shortcuts) and all(shortcuts)
     app.press("Ctrl+/")
     sheet = app.dialog.page.toPlainText()
-    assert all(one.label.replace("&", "").strip("…") in sheet for one in actions.COMMANDS if one.shortcut)
+    assert all(one.label.replace("&", "").strip("…") in sheet for one in menus.COMMANDS if one.shortcut)
     app.press("Esc", "F1")
     assert "Who Is This?" in app.dialog.page.toPlainText()
 

@@ -1,18 +1,13 @@
 """Scan and group in one go, so that groups appear while a long scan is still running."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from tisc_desktop.jobs import saved_options
 from tisc_desktop.jobs.options import GroupOptions
 from tisc_desktop.jobs.scan import ScanReport, scan
 from tisc_desktop.library import catalog
 from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, silent
-
-if TYPE_CHECKING:
-    from tisc_desktop.jobs.group import GroupReport
 
 FIRST_GROUPS_AFTER = 500
 # Each interval is this much longer than the last, so all the early runs cost about as much as the final one.
@@ -22,7 +17,7 @@ _GROWTH = 3
 @dataclass(frozen=True)
 class UpdateReport:
     scan: ScanReport
-    group: GroupReport | None  # None if there was nothing to group.
+    group: saved_options.Grouped | None  # None if there was nothing to group.
 
     @property
     def summary(self) -> str:
@@ -31,19 +26,21 @@ class UpdateReport:
 
 def update(
     library: Library,
-    group_options: GroupOptions,
+    options: GroupOptions | None = None,
     *,
     fetch_cloud_files: bool = False,
     progress: Progress = silent,
 ) -> UpdateReport:
+    """Without options, it groups with the saved ones."""
+    chosen = options or saved_options.read(library)
     # A number of people, like the paper's method, is meant for all the faces at once.
-    early_groups = group_options.people is None and group_options.method == "auto"
+    early_groups = chosen.people is None and chosen.method == "auto"
     next_groups_after = FIRST_GROUPS_AFTER
 
-    def run_grouping() -> GroupReport:
-        from tisc_desktop.jobs.group import group
-
-        return group(library, group_options, progress)
+    def run_grouping() -> saved_options.Grouped:
+        if options is None:
+            return saved_options.group_as_saved(library, progress)
+        return saved_options.group_and_save(library, options, progress, in_window=False)
 
     def after_saving(examined: int, left: int) -> None:
         nonlocal next_groups_after

@@ -1,9 +1,12 @@
 """The two decisions that can't be undone: removing a folder and forgetting a person."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from tisc_desktop.library import backups, history
+from tisc_desktop.errors import UserError
+from tisc_desktop.library import backups, history, queries
 from tisc_desktop.library.database import Library, id_list
+from tisc_desktop.records import clean_name
 from tisc_desktop.wording import counted
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -14,6 +17,33 @@ class _Doomed:
     photo_ids: list[int]
     face_ids: list[int]
     group_ids: list[int]
+
+
+class AbsentPerson(NamedTuple):
+    id: int
+    name: str
+    faces: int  # Those kept for the return of their photos.
+
+
+def absent_people(library: Library) -> list[AbsentPerson]:
+    """Named people with no face in view, whom no other list shows."""
+    with library.snapshot():
+        return [
+            AbsentPerson(group_id, name, len(_of_person(library, group_id).face_ids))
+            for group_id, name in library.rows(
+                """SELECT group_id, name FROM names
+                   WHERE NOT EXISTS (SELECT 1 FROM members WHERE members.group_id = names.group_id)
+                   ORDER BY name COLLATE NOCASE"""
+            )
+        ]
+
+
+def person_called(library: Library, text: str) -> tuple[int, str]:
+    """The id and label of a person or group, even if their photos are all gone."""
+    group_id = queries.group_called(library, text)
+    if group_id is None:
+        raise UserError(f"There is no person or group called “{clean_name(text)}”.")
+    return group_id, queries.label(library, group_id)
 
 
 def folder_warning(library: Library, folder_id: int) -> str:

@@ -1,14 +1,13 @@
-"""Which library the window has open: new, open, recent, the sample, and restoring a backup."""
+"""Which library the window has open: the user's own, the sample, or a restored backup."""
 
 import json
 import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFileDialog, QMenu
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QWidget
 
 from tisc_desktop import places
 from tisc_desktop.errors import UserError
@@ -18,51 +17,49 @@ from tisc_desktop.library.database import Library
 from tisc_desktop.library.failures import DamagedLibrary
 from tisc_desktop.library.restore import restore
 from tisc_desktop.ui import widgets
-from tisc_desktop.ui.context import Place, View
+from tisc_desktop.ui.context import Context, Place, View
 from tisc_desktop.ui.dialogs.dialog import ask, tell
 from tisc_desktop.ui.dialogs.history import BackupsDialog
+from tisc_desktop.ui.navigator import Navigator
 from tisc_desktop.ui.threads import tasks
 from tisc_desktop.ui.threads.worker import Job, on_library
+from tisc_desktop.ui.widgets.notices import Notices
 
-if TYPE_CHECKING:
-    from tisc_desktop.ui.window import Window
-
-_FILE_KINDS = "TISC libraries (*.tisc);;All files (*)"
+FILE_KINDS = "TISC libraries (*.tisc);;All files (*)"
 _MOST_RECENT = 8
 
 
-class LibraryCommands:
-    def __init__(self, window: "Window") -> None:
-        self._window = window
-        self._context, self._session = window.context, window.context.session
+class Libraries(QObject):
+    update_wanted = Signal(bool)  # True to say nothing unless something has changed.
+
+    def __init__(self, window: QWidget, context: Context, pages: Navigator, notices: Notices) -> None:
+        super().__init__(window)
+        self._window, self._pages, self._notices = window, pages, notices
+        self._context, self._session = context, context.session
         self._sample: tempfile.TemporaryDirectory[str] | None = None
         # Each recent library, newest first, with the view that was open and its group.
         self._recent: dict[str, tuple[str, list[int]]] = json.loads(self._context.text("recent", "{}"))
-        window.pages.moved.connect(self._remember_place)
+        pages.moved.connect(self._remember_place)
 
-    def handlers(self) -> dict[str, Callable[[], object]]:
-        return {
-            "new_library": self._new,
-            "open_library": self._browse,
-            "backups": lambda: self._offer_backups(self._session.path or self._own_path),
-            "sample": self.open_sample,
-        }
+    @property
+    def recent(self) -> list[Path]:
+        return list(map(Path, self._recent))
 
     @property
     def in_sample(self) -> bool:
         return self._sample is not None
 
     @property
-    def _own_path(self) -> Path:
+    def own_path(self) -> Path:
         return Path(next(iter(self._recent), places.default_library()))
 
     def open_own(self, then: Callable[[], object] | None = None, models_choice: str | None = None) -> None:
         """The library that was open last, or else the default one."""
-        path = self._own_path
+        path = self.own_path
         if not path.exists() and path != places.default_library():
             gone, path = path, places.default_library()
             text = f"The library {widgets.shown_path(gone)} isn't there now, so this is the default one."
-            QTimer.singleShot(0, self._window, lambda: self._window.notices.post("library", text))
+            QTimer.singleShot(0, self._window, lambda: self._notices.post("library", text))
         self.open(path, create=True, then=then, models_choice=models_choice)
 
     def with_own_library(self, then: Callable[[], object]) -> None:
@@ -90,10 +87,10 @@ class LibraryCommands:
         def resume() -> None:
             summary = self._session.summary
             if summary.read_only:
-                self._window.notices.post("library", "This library is read-only: you can look and export.")
+                self._notices.post("library", "This library is read-only: you can look and export.")
             elif summary.folders:
                 self._context.file_worker.add(Job("Backing up", on_library(path, Library.back_up_if_due)))
-                self._window.jobs.update(quietly=True)
+                self.update_wanted.emit(True)
             if then is not None:
                 then()
 
@@ -117,7 +114,7 @@ class LibraryCommands:
             then()
 
     def close(self) -> None:
-        self._window.pages.start_at(None)
+        self._pages.start_at(None)
         self._session.use(None)
         if self._sample is not None:
             self._sample.cleanup()
@@ -125,51 +122,23 @@ class LibraryCommands:
 
     def _use(self, path: Path, place: Place | None) -> None:
         self.close()
-        self._window.notices.withdraw_all()
-        self._window.pages.start_at(place)
+        self._notices.withdraw_all()
+        self._pages.start_at(place)
         self._session.use(path)
         self._context.settings.setValue("recent", json.dumps(self._recent))
 
     def _refuse(self, path: Path, error: UserError) -> None:
         title = "This library can't be opened"
         if isinstance(error, DamagedLibrary) and backups.available(path):
-            ask(self._window, title, str(error), "Restore a Backup…", partial(self._offer_backups, path))
+            ask(self._window, title, str(error), "Restore a Backup…", partial(self.offer_backups, path))
         else:
             tell(self._window, title, str(error))
 
     def _remember_place(self) -> None:
-        place, path = self._window.pages.base, str(self._session.path)
+        place, path = self._pages.base, str(self._session.path)
         if place.view != View.WELCOME and path in self._recent:
             self._recent[path] = (place.view, list(place.ids))
             self._context.settings.setValue("recent", json.dumps(self._recent))
-
-    def list_recent(self, menu: QMenu) -> None:
-        menu.clear()
-        for path in map(Path, dict.fromkeys([*self._recent, str(places.default_library().resolve())])):
-            create = path == places.default_library().resolve()
-            menu.addAction(widgets.literal(widgets.shown_path(path)), partial(self.open, path, create=create))
-
-    def _new(self) -> None:
-        start = str(Path.home() / "Photos.tisc")
-        options = QFileDialog.Option.DontConfirmOverwrite
-        chosen, _ = QFileDialog.getSaveFileName(
-            self._window, "New Library", start, _FILE_KINDS, options=options
-        )
-        if chosen:
-            path = Path(chosen if chosen.endswith(".tisc") else f"{chosen}.tisc")
-            if path.exists():
-                tell(
-                    self._window, "That file exists", "It was left as it is. Choose another name, or open it."
-                )
-            else:
-                self.open(path, create=True)
-
-    def _browse(self) -> None:
-        chosen, _ = QFileDialog.getOpenFileName(
-            self._window, "Open Library", str(self._own_path), _FILE_KINDS
-        )
-        if chosen:
-            self.open(Path(chosen))
 
     def open_sample(self) -> None:
         def switch() -> None:
@@ -179,15 +148,15 @@ class LibraryCommands:
             self._use(path, None)
             self._sample = folder
             text = "This sample is synthetic: the app drew these faces. Nothing that you do here is kept."
-            self._window.notices.post("library", text, ("Back to My Photos", self.open_own))
+            self._notices.post("library", text, ("Back to My Photos", self.open_own))
             self._context.library_worker.add(
                 Job("Drawing the sample", on_library(path, tasks.fill_with_sample))
             )
-            self._window.jobs.update()
+            self.update_wanted.emit(False)
 
         self.when_idle(switch)
 
-    def _offer_backups(self, path: Path) -> None:
+    def offer_backups(self, path: Path) -> None:
         def reopen(outcome: object) -> None:
             if isinstance(outcome, Exception):
                 self._session.failed.emit(outcome)

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from tisc_desktop.jobs import models
+from tisc_desktop.jobs import models, saved_options
+from tisc_desktop.jobs.options import GroupOptions
 from tisc_desktop.library import history, queries, search
 from tisc_desktop.library.database import Library
 from tisc_desktop.records import FaceState, Folder, Group
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-GROUP_OPTIONS = "window_group_options"
 _POLL_MILLISECONDS = 1000
 
 
@@ -31,7 +31,7 @@ class Summary:
     folders: list[Folder] = field(default_factory=list)
     problems: list[tuple[Path, str]] = field(default_factory=list)
     entries: list[history.HistoryEntry] = field(default_factory=list)
-    group_options: dict[str, Any] = field(default_factory=dict)
+    group_options: GroupOptions = field(default_factory=GroupOptions)
     models_choice: str = "auto"
     models: str = ""  # What is in use, in words.
     read_only: bool = False
@@ -69,7 +69,7 @@ def _summarise(library: Library) -> Summary:
             folders=queries.folders(library),
             problems=queries.problems(library),
             entries=history.entries(library),
-            group_options=library.setting(GROUP_OPTIONS, {}),
+            group_options=saved_options.read(library),
             models_choice=library.setting("models", "auto"),
             models=models.describe(library),
             read_only=library.read_only,

@@ -3,13 +3,13 @@
 import html
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
-from PySide6.QtWidgets import QTextBrowser, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QTextBrowser, QWidget
 
 import tisc_desktop.docs as docs
 from tisc_desktop import __version__
-from tisc_desktop.ui import actions, theme, widgets
+from tisc_desktop.ui import theme, widgets
 from tisc_desktop.ui.dialogs.dialog import Dialog
 
 _OTHER_KEYS = {
@@ -59,20 +59,17 @@ def show_guide(parent: QWidget) -> None:
     show_document(parent, "Guide", Path(docs.__file__).with_name("guide-album.md"))
 
 
-def show_shortcuts(parent: QWidget, known: dict[str, QAction]) -> None:
+def show_shortcuts(parent: QMainWindow) -> None:
+    def keys_of(action: QAction) -> str:
+        return ", ".join(keys.toString(QKeySequence.SequenceFormat.NativeText) for keys in action.shortcuts())
+
+    menus = parent.menuBar().findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly)
     sections = {
-        menu.replace("&", ""): tuple(
-            (
-                ", ".join(
-                    keys.toString(QKeySequence.SequenceFormat.NativeText)
-                    for keys in known[one.key].shortcuts()
-                ),
-                one.label.replace("&", "").removesuffix("…"),
-            )
-            for one in entries
-            if isinstance(one, actions.Command) and one.shortcut
+        menu.title().replace("&", ""): tuple(
+            (keys_of(action), action.iconText()) for action in menu.actions() if action.shortcuts()
         )
-        for menu, entries in actions.MENUS.items()
+        for menu in menus
+        if menu.title()
     } | _OTHER_KEYS
     tables = [
         f"<h3>{title}</h3><table cellpadding=2>"

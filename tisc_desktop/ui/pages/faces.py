@@ -246,6 +246,15 @@ class FacesPage(Page):
         self.grid.setFocus()
         self.refresh()
 
+    def start_renaming(self) -> bool:
+        if self.place.view == View.GROUP:
+            self.edit_name()
+        return self.place.view == View.GROUP
+
+    def move_on(self) -> None:
+        if self.place.view == View.GROUP:
+            self.grid.advance()
+
     def selected_faces(self) -> list[int]:
         return self.grid.selected()
 

@@ -127,14 +127,14 @@ class OverviewPage(Page):
             f" · {summary.states[FaceState.UNGROUPED]:,} ungrouped"
         )
         options = summary.group_options
-        people, paper = options.get("people"), options.get("method") == "paper"
+        people, paper = options.people, options.method == "paper"
         self._loosen.setVisible(not (people or paper))
         self._fixed.setVisible(bool(people or paper))
         self._fixed.setText(
             f"Always {counted(people, 'group')}: Change…" if people else "The paper's method: Change…"
         )
         if not (self.strictness.isSliderDown() or self._settle.isActive()):
-            strictness = options.get("strictness")
+            strictness = options.strictness
             self.strictness.setValue(round(100 * (DEFAULT_STRICTNESS if strictness is None else strictness)))
             self._settle.stop()
 

@@ -8,6 +8,7 @@ from tisc_desktop.ui.context import ZOOM_RANGE, Context, Place, View
 from tisc_desktop.ui.widgets.grids import FaceGrid
 
 MARGINS = (16, 10)
+_ZOOM_STEP = 16
 
 
 class Page(QWidget):
@@ -37,8 +38,36 @@ class Page(QWidget):
     def shown_faces(self) -> list[int]:
         return []
 
+    def selected_photos(self) -> list[int]:
+        return []
+
+    def shown_photos(self) -> list[int]:
+        return []
+
     def has_question(self) -> bool:
         return False
+
+    def answer(self, same: bool) -> None:
+        """Answer the page's question."""
+
+    def skip(self) -> None:
+        """Put the page's question off."""
+
+    def move_on(self) -> None:
+        """The selected faces were confirmed: select the next, unless they will leave the page anyway."""
+
+    def start_renaming(self) -> bool:
+        """False if the page has no field for its group's name."""
+        return False
+
+    def save_pending(self) -> None:
+        """Save an edit that is under way, so that what follows acts on it."""
+
+    def zoom(self, direction: int) -> None:
+        self.context.set_zoom(self.context.zoom + direction * _ZOOM_STEP)
+
+    def zoom_to_fit(self) -> None:
+        """Show the whole photo."""
 
     def arrange(self, *parts: QWidget | QLayout) -> None:
         widgets.styled(self, "page", widgets.column(*parts, spacing=0))

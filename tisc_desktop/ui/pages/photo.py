@@ -204,6 +204,15 @@ class PhotoPage(Page):
         self.name.clear()
         self.canvas.setFocus()
 
+    def save_pending(self) -> None:
+        self.canvas.save_box()
+
+    def zoom(self, direction: int) -> None:
+        self.canvas.zoom_by(1.5**direction)
+
+    def zoom_to_fit(self) -> None:
+        self.canvas.fit()
+
     def selected_faces(self) -> list[int]:
         return self.grid.selected()
 

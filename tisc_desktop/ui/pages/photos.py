@@ -78,5 +78,11 @@ class PhotosPage(Page):
         others = tuple(one for one in ids if one != group_id)
         self.context.go.emit(Place(View.PHOTOS, others if group_id in ids else (*ids, group_id)))
 
+    def selected_photos(self) -> list[int]:
+        return self.grid.selected()
+
+    def shown_photos(self) -> list[int]:
+        return list(self.grid.keys)
+
     def selected_photo(self) -> int | None:
         return next(iter(self.grid.selected()), None)

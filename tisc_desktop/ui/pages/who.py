@@ -165,6 +165,10 @@ class WhoPage(Page):
         if self.isVisible():
             self.refresh()
 
+    def start_renaming(self) -> bool:
+        self.name.setFocus()
+        return True
+
     def has_question(self) -> bool:
         return self.group_id is not None
 

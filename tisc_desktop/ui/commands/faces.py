@@ -1,0 +1,93 @@
+"""Decide about the selected faces."""
+
+from collections.abc import Callable, Sequence
+
+from tisc_desktop.library import decisions, search
+from tisc_desktop.library.database import Library
+from tisc_desktop.records import FaceState
+from tisc_desktop.ui.commands.command import Scope, Situation, command
+from tisc_desktop.ui.context import Place, View
+from tisc_desktop.ui.dialogs.people import ChoosePersonDialog, Target
+from tisc_desktop.wording import counted
+
+
+def _on_selected(scope: Scope, decide: Callable[[Library, Sequence[int]], object]) -> None:
+    faces = scope.page.selected_faces()
+    scope.session.decide(lambda library: decide(library, faces))
+
+
+@command("&Confirm", "C", lambda now: now.faces_may_be_grouped, "confirm")
+def confirm(scope: Scope) -> None:
+    _on_selected(scope, decisions.confirm)
+    scope.page.move_on()
+
+
+@command("&Reject", "X; Del; Backspace", lambda now: now.faces_may_be_grouped, "reject")
+def reject(scope: Scope) -> None:
+    _on_selected(scope, decisions.reject)
+
+
+@command("Confirm &All", "Shift+C", lambda now: now.view in (View.GROUP, View.NEEDS_REVIEW))
+def confirm_all(scope: Scope) -> None:
+    """Those in view only: a face that a run has just added is one that the user hasn't seen."""
+    shown = scope.page.shown_faces()
+    scope.session.decide(lambda library: decisions.confirm(library, shown))
+
+
+def _shows_suggestions(now: Situation) -> bool:
+    return now.view == View.NEEDS_REVIEW or (now.view == View.GROUP and now.one_group and now.groups[0].named)
+
+
+@command("Reject All Su&ggested", "Shift+X", _shows_suggestions)
+def reject_suggested(scope: Scope) -> None:
+    shown = set(scope.page.shown_faces())
+
+    def decide(library: Library) -> None:
+        suggested = search.face_ids(library, search.Selection(states=(FaceState.SUGGESTED,)))
+        decisions.reject(library, sorted(shown.intersection(suggested)))
+
+    scope.session.decide(decide)
+
+
+@command("&Move To…", "M", lambda now: now.faces, "move")
+def move(scope: Scope) -> None:
+    faces = scope.page.selected_faces()
+
+    def move_to(target: Target) -> None:
+        scope.session.decide(
+            lambda library: (
+                decisions.name_faces(library, faces, target)
+                if isinstance(target, str)
+                else decisions.move(library, faces, target)
+            )
+        )
+
+    title = f"Move {counted(len(faces), 'face')} to…"
+    ChoosePersonDialog(
+        scope.parent, scope.context, title, "Move", move_to, without=scope.page.selected_groups()
+    )
+
+
+@command("&New Group", "G", lambda now: now.faces, "group")
+def new_group(scope: Scope) -> None:
+    _on_selected(scope, decisions.split_off)
+
+
+@command("Find &Similar", "F", lambda now: len(now.faces) == 1, "search")
+def similar(scope: Scope) -> None:
+    scope.pages.go(Place(View.SIMILAR, (scope.page.selected_faces()[0],)))
+
+
+@command("&Ignore", "I", lambda now: now.faces and now.view != View.IGNORED, "ignored")
+def ignore(scope: Scope) -> None:
+    _on_selected(scope, decisions.ignore)
+
+
+@command("Not a &Face", "Shift+I", lambda now: now.faces)
+def not_a_face(scope: Scope) -> None:
+    _on_selected(scope, decisions.mark_not_a_face)
+
+
+@command("R&estore", "R", lambda now: now.faces and now.view in (View.IGNORED, View.PHOTO), "undo")
+def restore(scope: Scope) -> None:
+    _on_selected(scope, decisions.restore)

@@ -1,0 +1,58 @@
+"""Make, open and restore libraries."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QMenu
+
+from tisc_desktop import places
+from tisc_desktop.ui import widgets
+from tisc_desktop.ui.commands.command import Scope, Submenu, command
+from tisc_desktop.ui.dialogs.dialog import tell
+from tisc_desktop.ui.libraries import FILE_KINDS
+
+
+@command("&New Library…", "Ctrl+N")
+def new_library(scope: Scope) -> None:
+    start = str(Path.home() / "Photos.tisc")
+    options = QFileDialog.Option.DontConfirmOverwrite
+    chosen, _ = QFileDialog.getSaveFileName(scope.parent, "New Library", start, FILE_KINDS, options=options)
+    if chosen:
+        path = Path(chosen if chosen.endswith(".tisc") else f"{chosen}.tisc")
+        if path.exists():
+            tell(scope.parent, "That file exists", "It was left as it is. Choose another name, or open it.")
+        else:
+            scope.libraries.open(path, create=True)
+
+
+@command("&Open Library…", "Ctrl+O")
+def open_library(scope: Scope) -> None:
+    start = str(scope.libraries.own_path)
+    chosen, _ = QFileDialog.getOpenFileName(scope.parent, "Open Library", start, FILE_KINDS)
+    if chosen:
+        scope.libraries.open(Path(chosen))
+
+
+def _list_recent(scope: Scope, menu: QMenu) -> None:
+    default = places.default_library().resolve()
+    for path in dict.fromkeys([*scope.libraries.recent, default]):
+        label = widgets.literal(widgets.shown_path(path))
+        menu.addAction(label, partial(scope.libraries.open, path, create=path == default))
+
+
+recent = Submenu("Open &Recent", _list_recent)
+
+
+@command("Restore a &Backup…")
+def backups(scope: Scope) -> None:
+    scope.libraries.offer_backups(scope.session.path or scope.libraries.own_path)
+
+
+@command("Try the Sam&ple Album")
+def sample(scope: Scope) -> None:
+    scope.libraries.open_sample()
+
+
+@command("&Quit", "Ctrl+Q")
+def quit(scope: Scope) -> None:
+    scope.parent.close()
