@@ -55,7 +55,7 @@ class Driver:
             self.wait_for(front.isActiveWindow)
 
     def wait_for(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=180_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=90_000)
 
     def close(self):
         for dialog in self.window.findChildren(QDialog):

@@ -160,7 +160,7 @@ def test_the_strictness_slider_regroups_and_is_remembered(app, monkeypatch):
     monkeypatch.setattr(
         tasks,
         "group",
-        lambda library, options, progress: real(library, asked.append(options) or options, progress),
+        lambda library, progress, options: real(library, progress, asked.append(options) or options),
     )
     app.press("Ctrl+4")
     app.pages.overview.strictness.setFocus()
@@ -176,7 +176,7 @@ def held_run(app, monkeypatch):
     """A run that asks for two people, and waits just before it saves its result."""
     reached, release, real = threading.Event(), threading.Event(), proposals.Writer.save
 
-    def group(library, options, progress):
+    def group(library, progress, options):
         def save(*arguments):
             reached.set()
             while not release.wait(0.01):
@@ -184,7 +184,7 @@ def held_run(app, monkeypatch):
             return real(*arguments)
 
         monkeypatch.setattr(proposals.Writer, "save", save)
-        return real_group(library, options, progress)
+        return real_group(library, progress, options)
 
     real_group = tasks.group
     monkeypatch.setattr(tasks, "group", group)
