@@ -160,7 +160,7 @@ def test_the_strictness_slider_regroups_and_is_remembered(app, monkeypatch):
     monkeypatch.setattr(
         tasks,
         "group",
-        lambda library, progress, options: real(library, progress, asked.append(options) or options),
+        lambda library, progress, options: real(library, progress, options=asked.append(options) or options),
     )
     app.press("Ctrl+4")
     app.pages.overview.strictness.setFocus()
@@ -184,7 +184,7 @@ def held_run(app, monkeypatch):
             return real(*arguments)
 
         monkeypatch.setattr(proposals.Writer, "save", save)
-        return real_group(library, progress, options)
+        return real_group(library, progress, options=options)
 
     real_group = tasks.group
     monkeypatch.setattr(tasks, "group", group)
