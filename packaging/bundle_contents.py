@@ -78,8 +78,8 @@ def package_data() -> Iterator[tuple[str, str]]:
     layout = _pyproject()["tool"]["setuptools"]
     for package, patterns in layout["package-data"].items():
         inside = Path(*package.split("."))
-        moved = layout["package-dir"].get(package)
-        folder = ROOT / (moved or inside)
+        folder = ROOT / layout["package-dir"].get(package, inside)
+        moved = folder != ROOT / inside
         # PyInstaller doesn't follow `package-dir`, but imports such a package from its data.
         for pattern in [*patterns, "__init__.py"] if moved else patterns:
             for path in folder.glob(pattern):

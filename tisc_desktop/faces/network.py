@@ -1,12 +1,17 @@
 """Run an ONNX file."""
 
 import hashlib
+import os
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 from tisc_desktop.errors import UserError
+
+# ONNX Runtime reads this as it is imported, and otherwise stores a device id and reports to its maker.
+# An import rule in pyproject.toml keeps every other module from importing it first.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 class Network:
@@ -15,7 +20,7 @@ class Network:
     def __init__(self, path: Path, adapt: Callable[[bytes], bytes] = bytes) -> None:
         import onnxruntime
 
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # Windows' event tracing, which the variable doesn't govern.
         try:
             content = path.read_bytes()
         except OSError as error:
