@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tisc_desktop.photos.formats import DEVELOPED_SUFFIXES, PHOTO_SUFFIXES, RAW_SUFFIXES, split_suffix
+from tisc_desktop.photos.metadata import Beside, files_beside
 
 # Bins, snapshots and thumbnail stores whose names, unlike most, don't start with a dot.
 _PASSED_OVER = frozenset(
@@ -25,6 +26,7 @@ _ICLOUD_STUB = ".icloud"
 
 class FoundFile(NamedTuple):
     stamp: str  # Changes with the file or its sidecars.
+    beside: Beside
     in_cloud: bool = False  # Reading it would download it.
     developed: str | None = None  # For a RAW file, the JPEG beside it.
 
@@ -88,26 +90,26 @@ def _is_album(entry: os.DirEntry[str], parent: str) -> bool:
 def _add_files(
     listing: Listing, prefix: str, entries: list[os.DirEntry[str]], tick: Callable[[], None]
 ) -> None:
-    photos, sidecars, developed = [], {}, {}
+    by_name = {entry.name: entry for entry in entries}
+    photos, developed = {}, {}
     for entry in entries:
         tick()
         stem, suffix = split_suffix(entry.name)
         if entry.name.startswith("."):
             if suffix == _ICLOUD_STUB and split_suffix(stem)[1] in PHOTO_SUFFIXES:
                 listing.stubs.add(prefix + stem[1:])
-        elif (suffix in PHOTO_SUFFIXES or suffix == ".xmp") and (stat := _stat_of_file(entry)):
-            stamp = f"{stat.st_size}@{stat.st_mtime_ns}"
-            if suffix == ".xmp":
-                sidecars[stem.lower()] = f"+{stamp}"
-            else:
-                photos.append((entry.name, stem.lower(), suffix, stamp, is_placeholder(stat)))
-                developed[stem.lower(), suffix] = prefix + entry.name
-    for name, stem, suffix, stamp, in_cloud in photos:
+        elif suffix in PHOTO_SUFFIXES and (stat := _stat_of_file(entry)):
+            photos[entry.name] = stat
+            developed[stem.lower(), suffix] = prefix + entry.name
+    beside = files_beside(by_name, photos)
+    for name, stat in photos.items():
+        stem, suffix = split_suffix(name.lower())
         twin = None
         if suffix in RAW_SUFFIXES:
             twin = next(filter(None, (developed.get((stem, other)) for other in DEVELOPED_SUFFIXES)), None)
-        stamp += sidecars.get(stem + suffix, "") + sidecars.get(stem, "")
-        listing.files[prefix + name] = FoundFile(stamp, in_cloud, twin)
+        stats = filter(None, [stat, *(_stat_of_file(by_name[other]) for other in beside[name].stamped)])
+        stamp = "+".join(f"{one.st_size}@{one.st_mtime_ns}" for one in stats)
+        listing.files[prefix + name] = FoundFile(stamp, beside[name], is_placeholder(stat), twin)
 
 
 def _stat_of_file(entry: os.DirEntry[str]) -> os.stat_result | None:

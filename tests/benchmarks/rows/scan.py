@@ -109,7 +109,7 @@ def scan_speed(run: Run) -> None:
     paths = sorted(path for some in album.values() for path in some)
 
     def ours(path: Path) -> int:
-        return len(examine(path, models, tags=identify(path).tags).faces)
+        return len(examine(path, models, tags=identify(path).metadata.tags).faces)
 
     with one_thread():
         for warm_up in (ours, plain):

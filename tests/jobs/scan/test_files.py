@@ -33,7 +33,9 @@ def album(tmp_path, library):
 def opened(monkeypatch):
     """The names of the files that scans read from now on."""
     seen, identify = [], reader.identify
-    monkeypatch.setattr(reader, "identify", lambda path: seen.append(path.name) or identify(path))
+    monkeypatch.setattr(
+        reader, "identify", lambda path, beside: seen.append(path.name) or identify(path, beside)
+    )
     return seen
 
 
@@ -174,7 +176,7 @@ def test_a_photo_that_breaks_keeps_its_faces(library, album):
 
 
 def test_a_passing_fault_is_tried_again(library, album, monkeypatch):
-    def refuse(path):
+    def refuse(path, beside):
         raise UnreadablePhoto(path, "Permission denied.", lasting=False)
 
     save(album / "d.jpg", together(3))

@@ -19,7 +19,7 @@ from tisc_desktop.geometry import Box, GreenBox
 from tisc_desktop.library.face_store import ScannedFace, StoredFace
 from tisc_desktop.photos.decode import Decoded, Header, decode, read_header
 from tisc_desktop.photos.fingerprint import content_hash
-from tisc_desktop.photos.tags import read_tags
+from tisc_desktop.photos.metadata import Beside, Metadata, read_metadata
 from tisc_desktop.records import DetectorKind, FacesMode, FaceTag, Origin, Patch
 
 _FIRST_SIDE = 1400  # The longest side of the first decode is at least this.
@@ -30,7 +30,7 @@ _ENOUGH_FACE_PIXELS = 40
 class Identity(NamedTuple):
     content_hash: str
     header: Header
-    tags: list[FaceTag]
+    metadata: Metadata
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,9 @@ class _Placed(NamedTuple):
     origin: Origin
 
 
-def identify(path: Path) -> Identity:
+def identify(path: Path, beside: Beside | None = None) -> Identity:
     header = read_header(path)
-    tags = read_tags(path, width=header.width, height=header.height, orientation=header.orientation)
-    return Identity(content_hash(path), header, tags)
+    return Identity(content_hash(path), header, read_metadata(path, header, beside))
 
 
 def examine(

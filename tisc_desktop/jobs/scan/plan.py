@@ -11,6 +11,7 @@ from tisc_desktop.library import catalog, queries
 from tisc_desktop.library.catalog import KnownFile
 from tisc_desktop.library.database import Library
 from tisc_desktop.photos.discovery import Listing, list_photos
+from tisc_desktop.photos.metadata import VERSION, Beside
 from tisc_desktop.records import Folder
 
 
@@ -23,6 +24,7 @@ class PlannedFile(NamedTuple):
     file_id: int | None  # Its row, if it has one.
     earlier_photo_id: int | None  # What this path, or the RAW file beside it, held before.
     developed: str | None  # For a RAW file, the JPEG beside it.
+    beside: Beside
 
     @property
     def path(self) -> Path:
@@ -118,7 +120,7 @@ def _add_entries(
     fetch_cloud_files: bool,
 ) -> None:
     scanned_with = f"{models_key} {folder.faces_mode}"
-    settings = f" {scanned_with}{' names' if folder.names_from_folders else ''}"
+    settings = f" {scanned_with}{' names' if folder.names_from_folders else ''} metadata {VERSION}"
     flat = not any("/" in below for below in listing.files)
     raw_of = {found.developed: below for below, found in listing.files.items() if found.developed}
     plan.cloud_only += len(listing.stubs - known.keys())
@@ -138,5 +140,7 @@ def _add_entries(
         earlier = next((one.photo_id for one in before if one and one.photo_id), None)
         file_id = file.id if file else None
         plan.entries.append(
-            PlannedFile(folder, below, stamp, scanned_with, name, file_id, earlier, found.developed)
+            PlannedFile(
+                folder, below, stamp, scanned_with, name, file_id, earlier, found.developed, found.beside
+            )
         )

@@ -9,17 +9,15 @@ from functools import partial
 from typing import Any
 
 from tisc_desktop.errors import Cancelled
-from tisc_desktop.faces.detection import Detection, main_face
-from tisc_desktop.faces.matching import pair_up, same_face
+from tisc_desktop.faces.matching import pair_up
 from tisc_desktop.faces.models import Models
-from tisc_desktop.geometry import GreenBox
-from tisc_desktop.jobs.scan.examination import Earlier, Identity, PhotoScan, as_detection, examine, identify
+from tisc_desktop.jobs.scan.examination import Earlier, Identity, PhotoScan, examine, identify
 from tisc_desktop.jobs.scan.plan import PlannedFile
 from tisc_desktop.jobs.scan.pool import Pool
+from tisc_desktop.jobs.tags.reconcile import expected_faces, reconcile
 from tisc_desktop.library import catalog, face_store, queries
 from tisc_desktop.library.catalog import KnownPhoto
 from tisc_desktop.library.database import Library
-from tisc_desktop.library.imported_names import import_once
 from tisc_desktop.photos import tags
 from tisc_desktop.photos.failures import UnreadablePhoto
 from tisc_desktop.progress import Progress, Step
@@ -70,7 +68,9 @@ class Reader:
     def _round(self, entries: list[PlannedFile]) -> None:
         self._postponed, self._under_way = [], set()
         self._saved_at = time.monotonic()
-        identified = self._pool.in_order((entry, partial(identify, entry.path)) for entry in entries)
+        identified = self._pool.in_order(
+            (entry, partial(identify, entry.path, entry.beside)) for entry in entries
+        )
         try:
             for item, future in self._pool.in_order(self._examinations(identified)):
                 if failure := _failure(item.entry, future):
@@ -115,20 +115,21 @@ class Reader:
                 face_store.forgotten_boxes(self._library, before.id),
                 edited=photo is None,
             )
-        mode = entry.folder.faces_mode
-        return partial(examine, entry.path, self._models, mode, identity.tags, earlier, self._pool.checkpoint)
+        mode, expected = entry.folder.faces_mode, expected_faces(self._library, identity.metadata)
+        return partial(examine, entry.path, self._models, mode, expected, earlier, self._pool.checkpoint)
 
     def _is_current(self, photo: KnownPhoto, entry: PlannedFile, identity: Identity) -> bool:
         """Whether the stored faces are those that examining this file would give."""
         if photo.scanned_with != entry.scanned_with:
             return False
-        if not identity.tags:
+        expected = expected_faces(self._library, identity.metadata)
+        if not expected:
             return True
         boxes = [face.box for face in face_store.faces_of(self._library, photo.id) if face.in_view]
         boxes += face_store.forgotten_boxes(self._library, photo.id)
         if entry.folder.faces_mode != FacesMode.ALL:
             return bool(boxes)
-        return len(pair_up([tag.box for tag in identity.tags], boxes)) == len(identity.tags)
+        return len(pair_up([tag.box for tag in expected], boxes)) == len(expected)
 
     def _save(self) -> None:
         items, self._unsaved = self._unsaved, []
@@ -162,7 +163,7 @@ class Reader:
             self._postponed.append(entry)
             return
         catalog.record_file(library, entry.folder.id, entry.below, entry.stamp, photo_id)
-        self._import_names(photo_id, entry, identity)
+        reconcile(library, photo_id, entry.folder, entry.below, identity.metadata, entry.folder_name)
         self.changed = True
         self._done += 1
 
@@ -183,26 +184,6 @@ class Reader:
         catalog.set_grouping_due(library, True)
         self.examined += 1
         return photo_id
-
-    def _import_names(self, photo_id: int, entry: PlannedFile, identity: Identity) -> None:
-        if not (identity.tags or entry.folder_name):
-            return
-        library, header = self._library, identity.header
-        faces = [face for face in face_store.faces_of(library, photo_id) if face.in_view]
-        forgotten = face_store.forgotten_boxes(library, photo_id)
-        wanted = [tag for tag in identity.tags if not any(same_face(tag.box, box) for box in forgotten)]
-        pairs = pair_up([tag.box for tag in wanted], [face.box for face in faces])
-        if entry.folder.faces_mode == FacesMode.WHOLE and len(wanted) == len(faces) == 1:
-            pairs = {0: 0}
-        names = [(index, wanted[tag].name, True) for tag, index in pairs.items()]
-        # If the main face was forgotten, its name must not pass to a bystander.
-        candidates = [*map(as_detection, faces), *(Detection(box, GreenBox.around(box)) for box in forgotten)]
-        main = main_face(candidates, header.width, header.height)
-        if main is not None and main < len(faces):
-            names.append((main, entry.folder_name, False))
-        for index, name, confirmed in names:
-            if name and import_once(library, faces[index].id, name, confirmed=confirmed):
-                catalog.set_grouping_due(library, True)
 
     def _link_companions(self, raws: list[PlannedFile]) -> list[PlannedFile]:
         """Join RAW files to their JPEGs' photos unread. Returns those whose JPEG is unreadable."""
