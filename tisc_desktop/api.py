@@ -14,7 +14,8 @@ from tisc_desktop.errors import UserError
 from tisc_desktop.export.options import ExportKeywords, ExportOptions
 from tisc_desktop.jobs import models as model_jobs
 from tisc_desktop.jobs.options import GroupOptions
-from tisc_desktop.library import decisions, history, queries, search
+from tisc_desktop.jobs.saved_options import group_from_script
+from tisc_desktop.library import decisions, erase, history, queries, search
 from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, silent
 from tisc_desktop.progress import Step as Step
@@ -108,13 +109,18 @@ class FaceLibrary:
         lam: float | None = None,
         seed: int | None = None,
     ) -> Report:
-        """Align and group the faces. Every decision stands."""
-        from tisc_desktop.jobs.group import group
+        """Align and group the faces. Every decision stands.
 
-        options = GroupOptions(people, strictness, method or "auto", transform or "affine", lam, seed or 0)
+        With no option at all, those last chosen in the window hold.
+        """
+        options = None
+        if any(value is not None for value in (people, strictness, method, transform, lam, seed)):
+            options = GroupOptions(
+                people, strictness, method or "auto", transform or "affine", lam, seed or 0
+            )
         with self._job():
-            report = group(self._library, options, self._progress)
-        return Report(report.summary, report.grouped)
+            grouped = group_from_script(self._library, options, self._progress)
+        return Report(grouped.summary, grouped.report.grouped)
 
     def people(self) -> list[PersonRow]:
         """People by name, then unnamed groups, the largest first."""
@@ -161,6 +167,12 @@ class FaceLibrary:
                 "trust. Undo takes it back."
             )
         return Report(summary, len(face_ids))
+
+    def forget(self, name: str) -> None:
+        """Erase a person for good, even one whose photos are all gone. Undo can't take it back."""
+        # No backup is taken here: it would keep what the user wants gone.
+        with self._library.exclusive_job():
+            erase.forget_person(self._library, erase.person_called(self._library, name)[0])
 
     def undo(self) -> str | None:
         """Take back the latest decision. Returns what it was, or None if there is none."""

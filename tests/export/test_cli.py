@@ -16,6 +16,9 @@ from tests.shared import shared
 from tisc_desktop import __version__
 from tisc_desktop.cli import library as cli_library
 from tisc_desktop.cli import main
+from tisc_desktop.jobs import group as group_job
+from tisc_desktop.jobs import saved_options
+from tisc_desktop.jobs.options import GroupOptions
 from tisc_desktop.library import queries
 from tisc_desktop.library.database import Library
 
@@ -137,6 +140,24 @@ def test_erasing_asks_first(on_album, album, monkeypatch):
     on_album("remove-folder", album.folder.parent, "--yes", code=1)
     on_album("remove-folder", album.folder, "--yes")
     assert (listed(on_album), len(contents(album.folder))) == ([], 4)
+
+
+def test_a_person_whose_photos_are_gone_can_be_forgotten(on_album, album):
+    album.library.execute("UPDATE faces SET present = 0 WHERE id = 1")
+    assert "“Anna” was erased" in on_album("forget", "Anna", "--yes").err
+    assert album.library.column("SELECT name FROM names") == []
+    assert album.library.column("SELECT id FROM faces") == [2, 3, 4]
+
+
+def test_grouping_without_options_takes_those_of_the_window(on_album, album, monkeypatch):
+    used = []
+    monkeypatch.setattr(
+        group_job, "group", lambda _, options, __: used.append(options) or group_job.GroupReport(0, 0, 0)
+    )
+    saved_options.group_and_save(album.library, GroupOptions(strictness=0.8), in_window=True)
+    for options in ((), ("--seed", 0), ("--people", 2), ()):
+        on_album("group", *options)
+    assert used[1:] == [GroupOptions(strictness=0.8), GroupOptions(), GroupOptions(people=2), GroupOptions()]
 
 
 def test_an_edit_is_backed_up_first_and_can_be_restored(on_album):

@@ -75,14 +75,14 @@ def problems(request: Namespace, terminal: Terminal) -> None:
 
 
 def forget(request: Namespace, terminal: Terminal) -> None:
-    # No backup is taken here: it would keep what the user wants gone.
     with Library(request.library) as library, library.exclusive_job():
-        group = queries.group_labelled(library, request.name)
-        terminal.warn(erase.person_warning(library, group.id))
+        group_id, label = erase.person_called(library, request.name)
+        terminal.warn(erase.person_warning(library, group_id))
         if not request.yes:
-            terminal.agree(f"Forget “{group.label}”?")
-        erase.forget_person(library, group.id)
-    terminal.say(f"“{group.label}” was erased.")
+            terminal.agree(f"Forget “{label}”?")
+        # By id: the window may have given the label to someone else while we asked.
+        erase.forget_person(library, group_id)
+    terminal.say(f"“{label}” was erased.")
 
 
 def remove_folder(request: Namespace, terminal: Terminal) -> None:
