@@ -7,7 +7,7 @@ import numpy as np
 
 from tisc_desktop.geometry import GreenBox
 from tisc_desktop.library.database import Library, id_list
-from tisc_desktop.records import Patch
+from tisc_desktop.records import DetectorKind, Patch
 
 _FACES = """faces JOIN members ON members.face_id = faces.id
             LEFT JOIN hand_boxes AS hand ON hand.face_id = faces.id"""
@@ -25,6 +25,7 @@ class Unaligned:
     hand_mark: str
     built_in: bool  # Found by the built-in detector, whose boxes may be false.
     confidence: float
+    landmarks: np.ndarray | None
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Aligned:
     green: GreenBox
     error: float
     false_box: bool
+    yaw: float | None
 
 
 def stale_ids(library: Library, recipe: str, *, whole: bool) -> list[int]:
@@ -73,7 +75,7 @@ def load(library: Library, ids: Iterable[int]) -> list[Unaligned]:
     rows = library.rows(
         f"""SELECT faces.id, jpeg, to_photo, start_x, start_y, start_size, start_angle,
                    hand.green_x, hand.green_y, hand.green_size, hand.green_angle, {_HAND_MARK},
-                   origin = 'detected' AND landmarks IS NULL, confidence
+                   origin = 'detected' AND detector = '{DetectorKind.VIOLA_JONES}', confidence, landmarks
             FROM json_each(?) AS wanted CROSS JOIN faces ON faces.id = wanted.value
             JOIN patches ON patches.face_id = faces.id
             LEFT JOIN hand_boxes AS hand ON hand.face_id = faces.id
@@ -89,6 +91,7 @@ def load(library: Library, ids: Iterable[int]) -> list[Unaligned]:
             hand_mark=row[11],
             built_in=bool(row[12]),
             confidence=row[13],
+            landmarks=row[14] and np.frombuffer(row[14], "<f8").reshape(5, 2),
         )
         for row in rows
     ]
@@ -102,6 +105,7 @@ def save(library: Library, recipe: str, results: Iterable[Aligned]) -> None:
             *one.green,
             one.error,
             one.false_box,
+            one.yaw,
             one.face.id,
         )
         for one in results
@@ -109,7 +113,7 @@ def save(library: Library, recipe: str, results: Iterable[Aligned]) -> None:
     with library.transaction():
         library.execute_many(
             """INSERT OR REPLACE INTO alignments (face_id, aligned_with, grouping,
-                   green_x, green_y, green_size, green_angle, error, false_box)
-               SELECT id, ?, ?, ?, ?, ?, ?, ?, ? FROM faces WHERE id = ?""",
+                   green_x, green_y, green_size, green_angle, error, false_box, yaw)
+               SELECT id, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM faces WHERE id = ?""",
             rows,
         )

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tisc_desktop.faces import pose
 from tisc_desktop.geometry import GreenBox
 from tisc_desktop.jobs.align import false_boxes as align_false_boxes
 from tisc_desktop.jobs.align.frames import Framing
@@ -27,7 +28,7 @@ REFERENCE_SIZE = 1000
 # Until a reference was drawn from this many faces, it is rebuilt each time that they double.
 SETTLED_COUNT = 2000
 
-_VERSION = 1
+_VERSION = 2
 _STAGE = "Aligning faces"
 _BATCH = 128
 _RANK = 192
@@ -184,6 +185,7 @@ class _Run:
                 green=GreenBox.from_matrix(green),
                 error=error,
                 false_box=align_false_boxes.is_false(face, error, standard.usual_error),
+                yaw=None if face.landmarks is None else pose.yaw(face.landmarks),
             )
             for face, grouping, green, error in zip(faces, groupings, greens, errors.tolist(), strict=True)
         ]
