@@ -12,6 +12,20 @@ class DamagedLibrary(UserError):
     """The file can't be read as a library, so a backup is the way forward."""
 
 
+class LibraryMoved(UserError):
+    """The open file is no longer at its path, while SQLite's log has stayed there."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"The library {path} was moved, deleted or unplugged while it was open, so this wasn't saved. "
+            "Put it back before you open it again: its latest changes may be in the log that stayed behind."
+        )
+
+
+class UpgradeNeeded(UserError):
+    """The library has an older format, and the caller didn't want to wait for its upgrade."""
+
+
 _DAMAGE = {
     sqlite3.SQLITE_CORRUPT: "The library {path} is damaged. It was left as it is; restore a backup.",
     sqlite3.SQLITE_NOTADB: "{path} is not a TISC library, or is damaged. It was left as it is.",

@@ -6,16 +6,17 @@ from pathlib import Path
 
 from tisc_desktop.library.database import Library
 from tisc_desktop.library.failures import DamagedLibrary, explained
+from tisc_desktop.progress import Progress, silent
 
 
-def restore(path: Path, backup: Path) -> None:
+def restore(path: Path, backup: Path, progress: Progress = silent) -> None:
     """What the library held is kept: as a backup, or, if it is damaged, under another name beside it."""
-    with Library(backup, read_only=True) as source:
-        source.check_whole()
+    with Library(backup, read_only=True, progress=progress) as source:
+        source.check_whole(progress)
         try:
-            with Library(path, create=True) as library, library.exclusive_job():
-                library.check_whole()
-                library.replace_with(source)
+            with Library(path, create=True, progress=progress) as library, library.exclusive_job():
+                library.check_whole(progress)
+                library.replace_with(source, progress)
         except DamagedLibrary:
             _replace_damaged(path, backup)
 
