@@ -11,10 +11,9 @@ from typing import Any, Self
 import filelock
 
 from tisc_desktop.errors import UserError
-from tisc_desktop.library import backups, schema, shares
+from tisc_desktop.library import backups, schema, shares, stand_ins
 from tisc_desktop.library.failures import LibraryMoved, UpgradeNeeded, damaged, explained
 from tisc_desktop.library.schema import upgrade
-from tisc_desktop.library.stand_ins import StandIn, stand_in_for
 from tisc_desktop.progress import Progress, Step, silent
 
 Parameters = Sequence[Any] | Mapping[str, Any]
@@ -52,7 +51,7 @@ class Library:
     ) -> None:
         self.path = Path(path).expanduser().resolve()
         shares.refuse_windows_share(self.path)
-        self.stand_in: StandIn | None = None
+        self.stand_in: stand_ins.StandIn | None = None
         self._job_lock = filelock.FileLock(f"{self.path}.lock", timeout=0, mode=0o600)
         self._gate: sqlite3.Connection | None = None
         with explained(self.path), ExitStack() as self._to_close:
@@ -66,7 +65,7 @@ class Library:
             self._opened_file = self.path.stat()
             self._open(create)
             if upgrade.version_of(self._connection) < len(schema.MIGRATIONS):
-                if not may_upgrade:
+                if not (may_upgrade or (self.read_only and stand_ins.is_made(self.path))):
                     raise UpgradeNeeded(f"The library {self.path} has an older format.")
                 self._upgrade(progress)
             self._connection.execute("PRAGMA foreign_keys = ON")
@@ -119,7 +118,7 @@ class Library:
 
     def _upgrade(self, progress: Progress) -> None:
         if self.read_only:
-            self.stand_in = stand_in_for(self._connection, self.path, progress)
+            self.stand_in = stand_ins.for_library(self._connection, self.path, progress)
             self._connection.close()
             self._connection = self._connect(self.stand_in.path)
             return

@@ -24,9 +24,16 @@ class StandIn:
 _made: weakref.WeakValueDictionary[tuple[Path, int], StandIn] = weakref.WeakValueDictionary()
 
 
-def stand_in_for(source: sqlite3.Connection, path: Path, progress: Progress) -> StandIn:
-    key = (path, path.stat().st_mtime_ns)
-    if (stand_in := _made.get(key)) is None:
+def _key(path: Path) -> tuple[Path, int]:
+    return path, path.stat().st_mtime_ns
+
+
+def is_made(path: Path) -> bool:
+    return _key(path) in _made
+
+
+def for_library(source: sqlite3.Connection, path: Path, progress: Progress) -> StandIn:
+    if (stand_in := _made.get(key := _key(path))) is None:
         stand_in = StandIn()
         backups.copy(source, stand_in.path, progress)
         with closing(sqlite3.connect(stand_in.path, isolation_level=None)) as connection:

@@ -10,22 +10,24 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from tisc_desktop import places
-from tisc_desktop.errors import UserError
+from tisc_desktop.errors import Cancelled, UserError
 from tisc_desktop.jobs import models
 from tisc_desktop.library import backups
 from tisc_desktop.library.database import Library
-from tisc_desktop.library.failures import DamagedLibrary
+from tisc_desktop.library.failures import DamagedLibrary, UpgradeNeeded
 from tisc_desktop.library.restore import restore
-from tisc_desktop.ui import widgets
+from tisc_desktop.library.stand_ins import StandIn
+from tisc_desktop.progress import Progress
+from tisc_desktop.ui import rescue, widgets
 from tisc_desktop.ui.context import Context, Place, View
 from tisc_desktop.ui.dialogs.dialog import ask, tell
 from tisc_desktop.ui.dialogs.history import BackupsDialog
+from tisc_desktop.ui.dialogs.waiting import WaitingDialog
 from tisc_desktop.ui.navigator import Navigator
 from tisc_desktop.ui.threads import tasks
 from tisc_desktop.ui.threads.worker import Job, on_library
 from tisc_desktop.ui.widgets.notices import Notices
 
-FILE_KINDS = "TISC libraries (*.tisc);;All files (*)"
 _MOST_RECENT = 8
 
 
@@ -39,7 +41,9 @@ class Libraries(QObject):
         self._sample: tempfile.TemporaryDirectory[str] | None = None
         # Each recent library, newest first, with the view that was open and its group.
         self._recent: dict[str, tuple[str, list[int]]] = json.loads(self._context.text("recent", "{}"))
+        self._stand_in: StandIn | None = None  # Kept, so that all the threads share one.
         pages.moved.connect(self._remember_place)
+        self._session.lost.connect(self._rescue)
 
     @property
     def recent(self) -> list[Path]:
@@ -78,8 +82,12 @@ class Libraries(QObject):
         models_choice: str | None = None,
     ) -> None:
         try:
-            with Library(path, create=create) as library:
-                path = library.path
+            with Library(path, create=create, may_upgrade=False) as library:
+                path, stand_in = library.path, library.stand_in
+        except UpgradeNeeded:
+            reopen = partial(self.open, path, then=then, models_choice=models_choice)
+            self.when_idle(partial(self._upgrade, path, reopen))
+            return
         except UserError as error:
             self._refuse(path, error)
             return
@@ -98,11 +106,42 @@ class Libraries(QObject):
             view, ids = self._recent.pop(str(path), (View.WELCOME, []))
             self._recent = dict([(str(path), (view, ids)), *self._recent.items()][:_MOST_RECENT])
             self._use(path, None if view == View.WELCOME else Place(View(view), tuple(ids)))
+            self._stand_in = stand_in
             if models_choice is not None:
                 self._session.decide(partial(models.choose, choice=models_choice))
             self._session.refresh(resume)
 
         self.when_idle(switch)
+
+    def _upgrade(self, path: Path, then: Callable[[], object]) -> None:
+        def work(progress: Progress) -> StandIn | None:
+            with Library(path, progress=progress) as library:
+                return library.stand_in
+
+        def finish(outcome: StandIn | Exception | None) -> None:
+            if isinstance(outcome, Cancelled):
+                text = "The upgrade was stopped, and the library is as it was."
+                self._notices.post("library", text, ("Upgrade It", then))
+            elif isinstance(outcome, UserError):
+                self._refuse(path, outcome)
+            elif isinstance(outcome, Exception):
+                self._session.failed.emit(outcome)
+            else:
+                self._stand_in = outcome
+                then()
+
+        text = "An earlier version saved this library. It is upgraded once, with all your decisions."
+        WaitingDialog(self._window, self._context.file_worker, "Upgrading the library", text, work, finish)
+
+    def _rescue(self) -> None:
+        def carry_on(saved: Path | None) -> None:
+            if saved is None:
+                self.close()
+                self._notices.post("library", "No library is open. Choose File → Open Library.")
+            else:
+                self.open(saved)
+
+        self.when_idle(partial(rescue.offer, self._window, self._context, carry_on))
 
     def when_idle(self, then: Callable[[], object]) -> None:
         """Stop the running jobs, and carry on once their threads have ended."""
@@ -116,6 +155,7 @@ class Libraries(QObject):
     def close(self) -> None:
         self._pages.start_at(None)
         self._session.use(None)
+        self._stand_in = None
         if self._sample is not None:
             self._sample.cleanup()
             self._sample = None
@@ -158,14 +198,13 @@ class Libraries(QObject):
 
     def offer_backups(self, path: Path) -> None:
         def reopen(outcome: object) -> None:
-            if isinstance(outcome, Exception):
+            if isinstance(outcome, Exception) and not isinstance(outcome, Cancelled):
                 self._session.failed.emit(outcome)
             self.open(path)
 
         def start(backup: Path) -> None:
             self.close()
-            self._context.library_worker.add(
-                Job("Restoring", lambda _: restore(path, backup), reopen, reopen)
-            )
+            text, work = "What the library holds now is kept as a backup.", partial(restore, path, backup)
+            WaitingDialog(self._window, self._context.file_worker, "Restoring", text, work, reopen)
 
         BackupsDialog(self._window, path, lambda backup: self.when_idle(partial(start, backup)))

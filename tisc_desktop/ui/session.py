@@ -9,8 +9,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from tisc_desktop.jobs import models, saved_options
 from tisc_desktop.jobs.options import GroupOptions
-from tisc_desktop.library import history, queries, search
+from tisc_desktop.library import births, history, news, queries, search, wall
 from tisc_desktop.library.database import Library
+from tisc_desktop.library.failures import LibraryMoved
+from tisc_desktop.library.news import News
 from tisc_desktop.records import FaceState, Folder, Group
 from tisc_desktop.ui.threads.query_thread import QueryThread
 
@@ -27,6 +29,9 @@ class Summary:
     loaded: bool = False
     groups: dict[int, Group] = field(default_factory=dict)  # People by name, then groups by size.
     states: dict[FaceState, int] = field(default_factory=lambda: dict.fromkeys(FaceState, 0))
+    shelves: dict[int, wall.Shelf] = field(default_factory=dict)
+    births: dict[int, str] = field(default_factory=dict)
+    news: News = field(default_factory=News)
     photos: int = 0
     folders: list[Folder] = field(default_factory=list)
     problems: list[tuple[Path, str]] = field(default_factory=list)
@@ -63,7 +68,10 @@ def _summarise(library: Library) -> Summary:
     with library.snapshot():
         return Summary(
             loaded=True,
-            groups={group.id: group for group in queries.groups(library)},
+            groups={group.id: group for group in wall.groups(library)},
+            shelves=wall.shelves(library),
+            births=births.births(library),
+            news=news.latest(library),
             states=queries.state_counts(library),
             photos=search.photo_count(library),
             folders=queries.folders(library),
@@ -83,11 +91,13 @@ class Session(QObject):
     decided = Signal()
     rewound = Signal()  # Undo or redo has run.
     failed = Signal(Exception)
+    lost = Signal()  # The file has left its path. Only `main`'s connection is sure to reach it still.
 
     def __init__(self) -> None:
         super().__init__()
         self.path: Path | None = None
         self.summary = Summary()
+        self.unsaved: list[Callable[[Library], object]] = []  # Decisions made since the file was lost.
         # Questions and decisions share a thread, so an answer always reflects the decisions before it.
         self.main = QueryThread()
         self.faces = QueryThread(newest_first=True, most_waiting=600)
@@ -107,7 +117,7 @@ class Session(QObject):
     def use(self, path: Path | None) -> None:
         for thread in self.threads:
             thread.use(path)
-        self.path, self.summary, self._advisor = path, Summary(), None
+        self.path, self.summary, self._advisor, self.unsaved = path, Summary(), None, []
         if path is None:
             self._poll.stop()
             return
@@ -136,8 +146,15 @@ class Session(QObject):
             if then is not None:
                 then(outcome[0])
 
+        def refuse(error: Exception) -> None:
+            if isinstance(error, LibraryMoved):
+                self.unsaved.append(work)
+                self._lose()
+            else:
+                (otherwise or self.failed.emit)(error)
+
         self.main.ask(
-            lambda library: (work(library), _summarise(library)), show, otherwise=otherwise, essential=True
+            lambda library: (work(library), _summarise(library)), show, otherwise=refuse, essential=True
         )
 
     def advise(self, work: Callable[["Advisor"], T], then: Callable[[T], object], *, key: str) -> None:
@@ -158,10 +175,23 @@ class Session(QObject):
             then()
 
     def _look_for_outside_changes(self) -> None:
+        def look(library: Library) -> int:
+            library.check_in_place()
+            return library.outside_changes()
+
         def compare(version: int) -> None:
             if version != self.summary.version:
                 self.refresh()
 
+        def fail(error: Exception) -> None:
+            # Of any other fault the user hears at their next action, rather than every second.
+            if isinstance(error, LibraryMoved):
+                self._lose()
+
         if self.main.idle and self.summary.loaded:
-            # If the drive has gone, the user hears of it at their next action rather than every second.
-            self.main.ask(Library.outside_changes, compare, otherwise=lambda error: None, key="poll")
+            self.main.ask(look, compare, otherwise=fail, key="poll")
+
+    def _lose(self) -> None:
+        if self._poll.isActive():
+            self._poll.stop()
+            self.lost.emit()

@@ -93,7 +93,8 @@ def _tables(connection: sqlite3.Connection) -> dict[int, Table]:
     tables: dict[int, Table] = {}
     for page, name, column in connection.execute(
         """SELECT rootpage, tables.name, columns.name
-           FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns WHERE tables.type = 'table'"""
+           FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns
+           WHERE tables.type = 'table'"""
     ):
         tables.setdefault(page, (name, []))[1].append(column)
     return tables

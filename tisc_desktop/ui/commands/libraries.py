@@ -9,7 +9,7 @@ from tisc_desktop import places
 from tisc_desktop.ui import widgets
 from tisc_desktop.ui.commands.command import Scope, Submenu, command
 from tisc_desktop.ui.dialogs.dialog import tell
-from tisc_desktop.ui.libraries import FILE_KINDS
+from tisc_desktop.ui.rescue import FILE_KINDS
 
 
 @command("&New Library…", "Ctrl+N")
