@@ -99,6 +99,7 @@ class Face:
     flagged: bool  # An unconfirmed face that looks wrong for its person.
     detector: DetectorKind | None = None  # What placed its start. None if only a given box did.
     track_id: int | None = None  # Shared by the views of one face that was followed through a video.
+    yaw: float | None = None  # Rough degrees from frontal, above 0 towards the picture's right.
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.library.builder import add_face, add_file, add_folder, add_photo, fill, layout
+from tisc_desktop import cli
 from tisc_desktop.errors import UserError
 from tisc_desktop.library import decisions, erase, history, queries
 from tisc_desktop.library.database import Library
@@ -76,3 +77,13 @@ def test_forgetting_reaches_faces_whose_photo_is_missing(album):
     album.execute("UPDATE faces SET present = 0 WHERE id = ?", (hidden,))
     erase.forget_person(album, 3)
     assert b"secret-hidden" not in bytes_on_disk(album)
+
+
+def test_a_person_whose_photos_are_all_gone_is_erased_by_name(library):
+    fill(library, 3, 2)
+    decisions.name_group(library, 1, "Annabel")
+    library.execute("UPDATE faces SET present = 0 WHERE id <= 3")
+    assert erase.absent_people(library) == [(1, "Annabel", 3)]
+    assert cli.main(["forget", "Annabel", "--yes", "--library", str(library.path)]) == 0
+    assert library.column("SELECT face_id FROM patches") == [4, 5]
+    assert b"Annabel" not in library.path.read_bytes()

@@ -92,7 +92,7 @@ def faces(library: Library, ids: Iterable[int]) -> list[Face]:
                    coalesce(hand_boxes.green_size, alignments.green_size, start_size),
                    coalesce(hand_boxes.green_angle, alignments.green_angle, start_angle),
                    hand_boxes.face_id IS NOT NULL, landmarks, sharpness, quality, error,
-                   members.group_id, members.state, {FLAGGED}, detector, track_id
+                   members.group_id, members.state, {FLAGGED}, detector, track_id, alignments.yaw
             FROM json_each(?) AS wanted
             JOIN faces ON faces.id = wanted.value
             JOIN members ON members.face_id = faces.id
@@ -119,6 +119,7 @@ def faces(library: Library, ids: Iterable[int]) -> list[Face]:
             flagged=bool(row[22]),
             detector=row[23] and DetectorKind(row[23]),
             track_id=row[24],
+            yaw=row[25],
         )
         for row in rows
     ]
