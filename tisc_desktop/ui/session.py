@@ -68,7 +68,7 @@ def _summarise(library: Library) -> Summary:
     with library.snapshot():
         return Summary(
             loaded=True,
-            groups={group.id: group for group in wall.groups(library)},
+            groups={group.id: group for group in queries.groups(library)},
             shelves=wall.shelves(library),
             births=births.births(library),
             news=news.latest(library),
