@@ -65,10 +65,12 @@ class Picture:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(source.pixels, matrix, size, flags=flags, borderMode=border)
 
-    def face(self, green: GreenBox, face_pixels: float, side: int) -> "Picture":
+    def face(
+        self, green: GreenBox, face_pixels: float, side: int, border: int = cv2.BORDER_REPLICATE
+    ) -> "Picture":
         """A square of `side` pixels, in whose middle the green box stands upright, `face_pixels` wide."""
         to_photo = face_frame(green, face_pixels, side)
-        return Picture(self.warp(to_photo, (side, side)), to_photo)
+        return Picture(self.warp(to_photo, (side, side), border), to_photo)
 
     def turned(self, quarter_turns: int) -> "Picture":
         """The same pixels, turned so that a face that leans this far clockwise stands upright."""

@@ -6,32 +6,28 @@ which costs a fraction of a sweep, and which gives every face its box and score 
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from tisc_desktop.faces.detection import Detection, covered, distinct
-from tisc_desktop.faces.picture import Picture, bounding_box, face_frame, quarter_turns
+from tisc_desktop.faces.picture import Picture, bounding_box, face_frame, quarter_turns, scaling
+from tisc_desktop.faces.plans import Plan
 from tisc_desktop.geometry import Box, GreenBox
+from tisc_engine.transforms import compose
 
-# A smaller face is a smudge that nobody could name.
-_SMALLEST_FACE = 10
+_WIDEST_PHOTO = 2  # Anything longer, for its height, is a panorama.
+_MOST_PHOTOS_ACROSS = 8  # Bounds the time and memory of one file.
 
 
-@dataclass(frozen=True)
-class Plan:
-    """Sides are those of a square with the area that a sweep sees, in pixels."""
+def photos_across(width: float, height: float) -> float:
+    """How many ordinary photos a panorama amounts to. Its faces are as large as in one of those.
 
-    close_up_side: int
-    main_side: int
-    sideways_side: int
-    slanted_side: int  # For `slants`, and for upside down.
-    slants: tuple[int, ...]  # In degrees, for a detector that misses tilted heads.
-    smallest_face: int  # What a sweep sees reliably, in its own pixels.
-    accepted: float  # The confidence that makes a face.
-    sure: float  # The confidence that tells which way is up.
+    Multiply the longest side at which an ordinary photo is decoded by this.
+    """
+    return min(max(max(width, height) / min(width, height) / _WIDEST_PHOTO, 1), _MOST_PHOTOS_ACROSS)
 
 
 class Detector(ABC):
@@ -55,7 +51,7 @@ class Search:
         self._picture = picture
         self._checkpoint = checkpoint
         self._bounds = picture.bounds
-        self._side = math.sqrt(self._bounds.width * self._bounds.height)
+        self._side = _side_of(self._bounds)
         self._step = max(self._side / self._plan.main_side, picture.step)
         self._found: list[Detection] = []
         self._sure: list[Detection] = []
@@ -63,10 +59,13 @@ class Search:
 
     def whole_photo(self, *, main_only: bool = False, likely_upright: bool = False) -> list[Detection]:
         """With `likely_upright`, a photo that seems to have no face gets only a coarse look on its side."""
-        self._sweep_close_up(0)
-        if main_only and any(self._is_portrait(face) for face in self._sure):
-            return self._faces()
+        if main_only:
+            self._sweep_close_up(0)
+            if any(self._is_portrait(face) for face in self._sure):
+                return self._faces()
         self._sweep_main()
+        if not main_only:
+            self._sweep_close_up(0)  # Second, so that it needn't inspect what the main sweep has settled.
         for turns in (1, 3, 2):
             if not self._sure:
                 self._sweep_close_up(turns)
@@ -77,8 +76,8 @@ class Search:
                 self._inspect(view, largest=2 * self._plan.smallest_face)
         if turns := self._commonest_turns():
             self._turns = turns
-            self._sweep_close_up(turns)
             self._sweep_main()
+            self._sweep_close_up(turns)
         for slant in self._plan.slants:
             self._sweep(self._plan.slanted_side, self._turns * 90 + slant)
         return self._faces()
@@ -104,15 +103,15 @@ class Search:
 
     def _is_portrait(self, face: Detection) -> bool:
         """No face that only a finer sweep would see could be the main one instead."""
-        central = math.dist(face.box.centre, self._bounds.centre) < 0.15 * self._side
-        return central and face.start.size > 0.3 * self._side and quarter_turns(face.start.angle) == 0
+        central = math.dist(face.box.centre, self._bounds.centre) < self._plan.portrait_offset * self._side
+        large = face.start.size > self._plan.portrait_size * self._side
+        return central and large and quarter_turns(face.start.angle) == 0
 
     def _sweep_close_up(self, turns: int) -> None:
-        # The margin lets a detector see a face that fills the frame.
         x, y, width, height = self._bounds
-        margin = 0.25 * min(width, height)
+        margin = self._plan.close_up_margin * min(width, height)
         framed = Box(x - margin, y - margin, width + 2 * margin, height + 2 * margin)
-        step = math.sqrt(framed.width * framed.height) / self._plan.close_up_side
+        step = _side_of(framed) / self._plan.close_up_side
         self._inspect(_resampled(self._picture, framed, step, turns * 90))
 
     def _sweep_main(self) -> None:
@@ -123,19 +122,28 @@ class Search:
         self._inspect(_resampled(self._picture, self._bounds, step, degrees))
 
     def _inspect(self, view: Picture, largest: int | None = None) -> None:
-        self._checkpoint()
-        for proposed in self._detector.sweep(view.pixels, largest or max(view.pixels.shape)):
+        for tile in _tiles(view, 3 * self._plan.main_side**2):
             self._checkpoint()
-            candidate = proposed.mapped(view.to_photo)
-            if any(_explains(face.box, candidate.box) for face in self._sure):
-                continue
-            face = self._detector.inspect(self._picture, candidate)
-            if not face or face.confidence < self._plan.accepted or face.start.size < _SMALLEST_FACE:
-                continue
-            if covered(face.box, self._bounds) > 0.5:
-                self._found.append(face)
-                if face.confidence >= self._plan.sure:
-                    self._sure.append(face)
+            for proposed in self._detector.sweep(tile.pixels, largest or max(tile.pixels.shape)):
+                self._checkpoint()
+                small = proposed.box.width < self._plan.small_face
+                accepted = self._plan.accepted_small if small else self._plan.accepted
+                self._judge(proposed.mapped(tile.to_photo), accepted)
+
+    def _judge(self, candidate: Detection, accepted: float) -> None:
+        if any(_explains(face.box, candidate.box) for face in self._sure):
+            return
+        face = self._detector.inspect(self._picture, candidate)
+        if not face or face.start.size < self._plan.smallest_named or covered(face.box, self._bounds) <= 0.5:
+            return
+        if face.confidence < self._plan.sure:
+            # The sweep saw the place at another size and with more around it, so the two err differently.
+            shift = self._plan.sweep_weight * (candidate.confidence - face.confidence)
+            face = replace(face, confidence=face.confidence + shift)
+        if face.confidence >= accepted:
+            self._found.append(face)
+            if face.confidence >= self._plan.sure:
+                self._sure.append(face)
 
     def _commonest_turns(self) -> int:
         votes = [0.0] * 4
@@ -147,6 +155,21 @@ class Search:
         """A face that lies another way than the photo is more often a false box, so it has to be sure."""
         upright = [face for face in self._found if quarter_turns(face.start.angle) == self._turns]
         return distinct(self._sure + upright)
+
+
+def _side_of(region: Box) -> float:
+    return math.sqrt(region.width * region.height / photos_across(region.width, region.height))
+
+
+def _tiles(view: Picture, most_pixels: int) -> Iterator[Picture]:
+    """A long view in overlapping parts, since a network's memory grows with what it sees at once."""
+    rows, columns = view.pixels.shape[:2]
+    short, long = sorted((rows, columns))
+    length, overlap = max(most_pixels // short, 2 * short), short // 2
+    for start in range(0, long - overlap, length - overlap):
+        left, top = (start, 0) if columns >= rows else (0, start)
+        pixels = view.pixels[top : top + length, left : left + length]
+        yield Picture(pixels, compose(view.to_photo, scaling(1, 1, left, top)))
 
 
 def _explains(face: Box, candidate: Box) -> bool:

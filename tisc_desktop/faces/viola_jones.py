@@ -10,32 +10,17 @@ import numpy as np
 
 from tisc_desktop.faces.detection import Detection, map_green_box
 from tisc_desktop.faces.picture import Picture, box_at, face_frame
-from tisc_desktop.faces.search import Detector, Plan
+from tisc_desktop.faces.plans import CASCADE_PLAN, CascadePlan
+from tisc_desktop.faces.search import Detector
 from tisc_desktop.geometry import Box, GreenBox
 from tisc_engine.transforms import compose
 
 _WINDOW = 20
-_FACE_PIXELS, _CROP_SIDE = 36, 60
-_LEAN = math.radians(15)
-_HALF_SURE_VOTES = 30
-# Extra votes for the colour of skin, and more for a large box, since a photo has few to be fooled by.
-_SKIN_VOTES, _LARGE_SKIN_VOTES = 4, 11
-# The green box that puts the average face on FACE_POINTS: its size and its drop, in red boxes.
-_GREEN_SIZE, _GREEN_DROP = 0.92, -0.012
 
 
 class ViolaJones(Detector):
     name = "viola-jones"
-    plan = Plan(
-        close_up_side=104,
-        main_side=800,
-        sideways_side=440,
-        slanted_side=240,
-        slants=(-30, 30),
-        smallest_face=22,
-        accepted=0.345,
-        sure=0.55,
-    )
+    plan: CascadePlan = CASCADE_PLAN
 
     def __init__(self) -> None:
         self._per_thread = threading.local()
@@ -51,30 +36,33 @@ class ViolaJones(Detector):
 
     def inspect(self, picture: Picture, candidate: Detection) -> Detection | None:
         """Count the windows that accept the face, also mirrored and leaning. A false box has few votes."""
+        plan, tilt = self.plan, math.radians(self.plan.lean_degrees)
         ballots = [self._votes(picture, candidate.start, mirrored) for mirrored in (False, True)]
-        if sum(votes for votes, _ in ballots) < 3:
+        if sum(votes for votes, _ in ballots) < plan.fewest_votes:
             return None
         middle = _weighted(ballots)
-        for lean, mirrored in ((_LEAN, False), (-_LEAN, True)):
+        for lean, mirrored in ((tilt, False), (-tilt, True)):
             ballots.append(self._votes(picture, middle._replace(angle=middle.angle + lean), mirrored))
-        x, y, size, angle = square = _weighted(ballots)
+        x, y, size, angle = _weighted(ballots)
         total = sum(votes for votes, _ in ballots)
-        if _is_reddish(picture, square):
-            large = size > 0.25 * math.sqrt(picture.bounds.width * picture.bounds.height)
-            total += _LARGE_SKIN_VOTES if large else _SKIN_VOTES
-        drop = _GREEN_DROP * size
-        start = GreenBox(x - drop * math.sin(angle), y + drop * math.cos(angle), _GREEN_SIZE * size, angle)
-        return Detection(box_at(x, y, size, size), start, total / (total + _HALF_SURE_VOTES))
+        if size > plan.large_size * math.sqrt(picture.bounds.width * picture.bounds.height):
+            total += plan.large_votes
+        drop = plan.green_drop * size
+        start = GreenBox(
+            x - drop * math.sin(angle), y + drop * math.cos(angle), plan.green_size * size, angle
+        )
+        return Detection(box_at(x, y, size, size), start, total / (total + plan.half_sure_votes))
 
     def _votes(self, picture: Picture, square: GreenBox, mirrored: bool) -> tuple[int, GreenBox]:
         """How many windows near the square accept a face, and their mean."""
-        to_photo = face_frame(square, _FACE_PIXELS, _CROP_SIDE)
+        size, side = self.plan.face_pixels, self.plan.crop_side
+        to_photo = face_frame(square, size, side)
         if mirrored:
-            to_photo = compose(to_photo, np.array([[-1.0, 0, _CROP_SIDE - 1], [0, 1, 0]]))
-        grey = cv2.cvtColor(picture.warp(to_photo, (_CROP_SIDE, _CROP_SIDE)), cv2.COLOR_RGB2GRAY)
-        hits = self._hits(grey, 1.06, round(_FACE_PIXELS * 0.75), round(_FACE_PIXELS * 1.3))
+            to_photo = compose(to_photo, np.array([[-1.0, 0, side - 1], [0, 1, 0]]))
+        grey = cv2.cvtColor(picture.warp(to_photo, (side, side)), cv2.COLOR_RGB2GRAY)
+        hits = self._hits(grey, 1.06, round(size * 0.75), round(size * 1.3))
         centres = hits[:, :2] + hits[:, 2:] / 2
-        hits = hits[np.abs(centres - _CROP_SIDE / 2).max(axis=1) < 0.25 * _FACE_PIXELS]
+        hits = hits[np.abs(centres - side / 2).max(axis=1) < 0.25 * size]
         if not len(hits):
             return 0, square
         mean = GreenBox.around(Box(*hits.mean(axis=0).tolist()))
@@ -99,9 +87,3 @@ class ViolaJones(Detector):
 def _weighted(ballots: list[tuple[int, GreenBox]]) -> GreenBox:
     votes, squares = zip(*ballots, strict=True)
     return GreenBox(*np.average(squares, axis=0, weights=votes).tolist())
-
-
-def _is_reddish(picture: Picture, square: GreenBox) -> bool:
-    """Skin of every shade is more red than blue, unlike the collars and ties that fool the cascade most."""
-    _, red, blue = cv2.split(cv2.cvtColor(picture.face(square, 16, 10).pixels, cv2.COLOR_RGB2YCrCb))
-    return bool(np.mean((red > 130) & (red > blue)) > 0.7)

@@ -10,17 +10,12 @@ from tisc_desktop.errors import UserError
 from tisc_desktop.faces.detection import Detection, covered, start_from_landmarks
 from tisc_desktop.faces.network import Network
 from tisc_desktop.faces.picture import Picture, box_at
-from tisc_desktop.faces.search import Detector, Plan
+from tisc_desktop.faces.plans import YUNET_PLAN, YuNetPlan
+from tisc_desktop.faces.search import Detector
 from tisc_desktop.geometry import GreenBox
 
 _STRIDES = (8, 16, 32)
 _OUTPUTS = [f"{kind}_{stride}" for stride in _STRIDES for kind in ("cls", "obj", "bbox", "kps")]
-_PROPOSED = 0.4
-_OTHER_ANGLES = (-60, 60, -120, 120, 180)
-_SHARE_OF_LEAN = 0.42  # The landmarks of a leaning face show only this much of its lean.
-_LEVEL = math.radians(4)
-_FACE_PIXELS, _CROP_SIDE = 64, 128
-_MIDDLE = box_at((_CROP_SIDE - 1) / 2, (_CROP_SIDE - 1) / 2, _FACE_PIXELS, _FACE_PIXELS)
 
 
 def _any_size(model: bytes) -> bytes:
@@ -33,16 +28,7 @@ def _any_size(model: bytes) -> bytes:
 
 
 class YuNet(Detector):
-    plan = Plan(
-        close_up_side=200,
-        main_side=1000,
-        sideways_side=480,
-        slanted_side=320,
-        slants=(),
-        smallest_face=12,
-        accepted=0.8,
-        sure=0.9,
-    )
+    plan: YuNetPlan = YUNET_PLAN
 
     def __init__(self, path: Path) -> None:
         self._network = Network(path, _any_size)
@@ -59,36 +45,44 @@ class YuNet(Detector):
 
     def inspect(self, picture: Picture, candidate: Detection) -> Detection | None:
         """The network takes every face for nearly upright, so a doubtful one is tried at other angles."""
+        plan = self.plan
         size = math.sqrt(candidate.box.width * candidate.box.height)
         square = GreenBox(*candidate.box.centre, size, candidate.start.angle)
         best = self._straightened(picture, square, self._look(picture, square))
-        if best and best.confidence >= self.plan.sure:
+        if best and best.confidence >= plan.sure:
             return best
-        turned = [square._replace(angle=square.angle + math.radians(turn)) for turn in _OTHER_ANGLES]
+        if candidate.box.width < plan.small_face * picture.step:
+            return best  # A lone tiny face that lies another way is hardly ever real.
+        turned = [square._replace(angle=square.angle + math.radians(turn)) for turn in plan.other_angles]
         looks = [(other, look) for other in turned if (look := self._look(picture, other))]
         if looks:
             other, look = max(looks, key=lambda pair: pair[1].confidence)
-            rival = self._straightened(picture, other, look) if look.confidence > 0.85 else None
-            if rival and rival.confidence >= max(self.plan.sure, best.confidence + 0.03 if best else 0):
+            rival = self._straightened(picture, other, look) if look.confidence > plan.worth_turning else None
+            upright = max(candidate.confidence, best.confidence if best else 0)
+            if rival and rival.confidence >= max(plan.sure, upright + plan.turned_lead):
                 return rival
         return best
 
     def _straightened(self, picture: Picture, square: GreenBox, face: Detection | None) -> Detection | None:
         """Turn the crop towards level, while that makes the network surer of the face."""
+        level = math.radians(self.plan.level_degrees)
         for _ in range(3):
             lean = math.remainder(face.start.angle - square.angle, math.tau) if face else 0
-            if not face or abs(lean) < _LEVEL or face.confidence < 0.7:
+            if not face or abs(lean) < level or face.confidence < self.plan.worth_straightening:
                 break
-            square = square._replace(angle=square.angle + min(max(lean / _SHARE_OF_LEAN, -0.5), 0.5))
+            square = square._replace(angle=square.angle + min(max(lean / self.plan.share_of_lean, -0.5), 0.5))
             again = self._look(picture, square)
-            if not again or again.confidence < face.confidence + 0.006:
+            if not again or again.confidence < face.confidence + self.plan.least_gain:
                 break
             face = again
         return face
 
     def _look(self, picture: Picture, square: GreenBox) -> Detection | None:
-        crop = picture.face(square, _FACE_PIXELS, _CROP_SIDE)
-        face = next((one for one in self._detect(crop.pixels) if covered(one.box, _MIDDLE) > 0.6), None)
+        size, side = self.plan.face_pixels, self.plan.crop_side
+        # Black beyond the photo, as in its training: smeared edges hide a face that fills the frame.
+        crop = picture.face(square, size, side, cv2.BORDER_CONSTANT)
+        middle = box_at((side - 1) / 2, (side - 1) / 2, size, size)
+        face = next((one for one in self._detect(crop.pixels) if covered(one.box, middle) > 0.6), None)
         return face.mapped(crop.to_photo) if face else None
 
     def _detect(self, pixels: np.ndarray) -> list[Detection]:
@@ -98,7 +92,7 @@ class YuNet(Detector):
         for index, stride in enumerate(_STRIDES):
             classes, objects, boxes, points = (output[0] for output in outputs[4 * index : 4 * index + 4])
             squared = classes[:, 0] * objects[:, 0]
-            cells = np.flatnonzero(squared > _PROPOSED**2)
+            cells = np.flatnonzero(squared > self.plan.proposed**2)
             if len(cells):
                 corner = np.stack(np.divmod(cells, pixels.shape[1] // stride)[::-1], axis=1)
                 sizes = np.exp(boxes[cells, 2:]) * stride
