@@ -7,13 +7,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tests.benchmarks.rows.detection import trimmed
 from tests.jobs.albums import portrait, save, together
 from tests.photos.files import save_oriented
 from tests.shared import shared
 from tisc_desktop.faces import models
 from tisc_desktop.faces.patches import open_patch
+from tisc_desktop.faces.picture import Picture, scaling
+from tisc_desktop.faces.search import Search, find_faces
 from tisc_desktop.geometry import FACE_POINTS, Box, GreenBox, apply
 from tisc_desktop.jobs.scan.examination import examine
+from tisc_desktop.photos.decode import decode
 from tisc_desktop.records import FacesMode, Origin
 from tisc_engine.transforms import invert
 
@@ -148,3 +152,50 @@ def test_a_whole_tiny_image_keeps_its_detail(tmp_path):
     )
     assert face.patch.to_photo.tolist() == np.eye(2, 3).tolist()
     assert np.abs(open_patch(face.patch).pixels[..., 1].astype(int) - digit).max() <= 2
+
+
+def found_in(path, finder, **options):
+    def picture(side):
+        decoded = decode(path, longest_side=side)
+        return Picture(decoded.pixels, decoded.to_photo)
+
+    return find_faces(finder.detector, picture(1400), picture, **options)[0]
+
+
+def test_faces_that_fill_the_frame_are_found_upright():
+    yunet = models.load(shared("models")).detector
+    frontal = sorted(shared("data/cfp").glob("*/*.jpg"))[3::14]
+    crops = [trimmed(path) for path in frontal]
+    crops += [decode(path).pixels for path in sorted(shared("data/fiw/tuning").glob("*/*/*.jpg"))[::120]]
+    for number, pixels in enumerate(crops):
+        faces = Search(yunet, Picture(pixels, np.eye(2, 3)), lambda: None).whole_photo(main_only=True)
+        assert any(face.box.height > 0.4 * len(pixels) and degrees_from(face, 0) < 50 for face in faces), (
+            number
+        )
+
+
+@pytest.mark.parametrize("tall", [False, True], ids=["wide", "tall"])
+def test_a_panorama_gives_all_its_faces(tall):
+    size = (3000, 40_000) if tall else (40_000, 3000)
+    # The third lies where two tiles meet.
+    centres = [(1500, along) if tall else (along, 1500) for along in (600, 9000, 18_000, 28_000, 39_400)]
+    factors = []
+
+    def decoded(side):
+        factors.append(factor := max(40_000 // side, 1))
+        pixels = np.full((math.ceil(size[1] / factor), math.ceil(size[0] / factor), 3), 110, np.uint8)
+        for person, (x, y) in enumerate(centres):
+            face = cv2.resize(portrait(person), (300 // factor,) * 2, interpolation=cv2.INTER_AREA)
+            top, left = (y - 150) // factor, (x - 150) // factor
+            pixels[top : top + len(face), left : left + len(face)] = face
+        return Picture(pixels, scaling(factor, factor))
+
+    faces, _ = find_faces(models.load(shared("models")).detector, decoded(1400), decoded)
+    for centre in centres:
+        assert sum(math.dist(face.box.centre, centre) < 40 for face in faces) == 1
+    assert min(factors) >= 2
+
+
+def test_a_video_frame_is_not_searched_on_its_side(tmp_path):
+    path = save(tmp_path / "a.png", placed(together(0, 1), (400, 400), 1, 90))
+    assert (len(found_in(path, BUILT_IN)), found_in(path, BUILT_IN, upright_only=True)) == (2, [])

@@ -15,11 +15,13 @@ class Plan:
     smallest_face: int  # What a sweep sees reliably, in its own pixels.
     accepted: float  # The confidence that makes a face.
     accepted_small: float  # The same for a face narrower than `small_face`: most false boxes are tiny.
-    small_face: int = 20  # In a sweep's pixels.
+    small_face: int = 24  # In a sweep's pixels.
     sure: float  # The confidence that tells which way is up.
     sweep_weight: float = 0.0  # The share of the sweep's own score in the confidence of a doubtful face.
     face_pixels: int  # The size at which a proposed face is inspected,
     crop_side: int  # and that of the crop around it.
+    ample_face: int = 40  # A face with fewer pixels than this calls for a sharper decode,
+    sharp_side: int = 3000  # whose longest side is at least this.
     smallest_named: int = 10  # In the photo's pixels. A smaller face is a smudge that nobody could name.
     close_up_margin: float = 0.25  # Of the shorter side: detectors need to see around a head.
     portrait_size: float = 0.3  # A face of this share of the photo's side,
@@ -29,6 +31,9 @@ class Plan:
 @dataclass(frozen=True, kw_only=True)
 class YuNetPlan(Plan):
     proposed: float = 0.4  # The sweep's score that earns an inspection. Lower ones added only false boxes.
+    undisputed: float = 0.8  # If the sweep or the inspection scores less, a second look is averaged in.
+    far_look: tuple[int, int] = (44, 160)  # Its face pixels and crop side: shoulders speak for a hidden face.
+    unseen: float = 0.2  # The score of a look that proposes nothing.
     other_angles: tuple[int, ...] = (-60, 60, -120, 120, 180)  # It sees a face up to about 30° off upright.
     turned_lead: float = 0.03  # How much surer it must be at another angle than upright.
     worth_turning: float = 0.85  # The score at another angle that straightening may raise to `sure`.
@@ -55,7 +60,7 @@ YUNET_PLAN = YuNetPlan(
     sideways_side=480,
     slanted_side=320,
     smallest_face=12,
-    accepted=0.6,
+    accepted=0.55,
     accepted_small=0.8,
     sure=0.9,
     sweep_weight=0.5,

@@ -22,14 +22,6 @@ _WIDEST_PHOTO = 2  # Anything longer, for its height, is a panorama.
 _MOST_PHOTOS_ACROSS = 8  # Bounds the time and memory of one file.
 
 
-def photos_across(width: float, height: float) -> float:
-    """How many ordinary photos a panorama amounts to. Its faces are as large as in one of those.
-
-    Multiply the longest side at which an ordinary photo is decoded by this.
-    """
-    return min(max(max(width, height) / min(width, height) / _WIDEST_PHOTO, 1), _MOST_PHOTOS_ACROSS)
-
-
 class Detector(ABC):
     name: str
     plan: Plan
@@ -41,6 +33,36 @@ class Detector(ABC):
     @abstractmethod
     def inspect(self, picture: Picture, candidate: Detection) -> Detection | None:
         """The face at a proposed place, if there is any sign of one."""
+
+
+def find_faces(
+    detector: Detector,
+    picture: Picture,
+    decode: Callable[[int], Picture],
+    checkpoint: Callable[[], None] = lambda: None,
+    *,
+    main_only: bool = False,
+    likely_upright: bool = False,
+    upright_only: bool = False,
+) -> tuple[list[Detection], Picture]:
+    """A photo's faces, and the sharpest picture of it that they called for.
+
+    `decode` gives the photo again, reduced by a whole factor that leaves its longest side at least so long.
+    """
+    plan, bounds = detector.plan, picture.bounds
+    longest, across = max(bounds.width, bounds.height), _photos_across(bounds)
+    step = max(_side_of(bounds) / plan.main_side, 1)
+    if across > 1 and picture.step > 1.25 * step:
+        picture = decode(round(longest / step))
+    search = Search(detector, picture, checkpoint)
+    faces = search.whole_photo(main_only=main_only, likely_upright=likely_upright, upright_only=upright_only)
+    small = any(face.start.size < plan.ample_face * picture.step for face in faces)
+    sharp_side = round(plan.sharp_side * across)
+    if small and longest // sharp_side < picture.step > 1:
+        picture = decode(sharp_side)
+    if not main_only and (crowd := search.crowd()):
+        faces = search.closer(crowd, picture)
+    return faces, picture
 
 
 class Search:
@@ -57,8 +79,13 @@ class Search:
         self._sure: list[Detection] = []
         self._turns = 0
 
-    def whole_photo(self, *, main_only: bool = False, likely_upright: bool = False) -> list[Detection]:
-        """With `likely_upright`, a photo that seems to have no face gets only a coarse look on its side."""
+    def whole_photo(
+        self, *, main_only: bool = False, likely_upright: bool = False, upright_only: bool = False
+    ) -> list[Detection]:
+        """With `likely_upright`, a photo that seems to have no face gets only a coarse look on its side.
+
+        With `upright_only` it gets none.
+        """
         if main_only:
             self._sweep_close_up(0)
             if any(self._is_portrait(face) for face in self._sure):
@@ -66,18 +93,8 @@ class Search:
         self._sweep_main()
         if not main_only:
             self._sweep_close_up(0)  # Second, so that it needn't inspect what the main sweep has settled.
-        for turns in (1, 3, 2):
-            if not self._sure:
-                self._sweep_close_up(turns)
-                self._sweep(self._plan.slanted_side if turns == 2 else self._plan.sideways_side, turns * 90)
-        for turns in () if likely_upright else (1, 3):
-            if not self._sure:
-                view = self._picture.cut(self._bounds, self._step).turned(turns)
-                self._inspect(view, largest=2 * self._plan.smallest_face)
-        if turns := self._commonest_turns():
-            self._turns = turns
-            self._sweep_main()
-            self._sweep_close_up(turns)
+        if not upright_only:
+            self._find_which_way_is_up(thorough=not likely_upright)
         for slant in self._plan.slants:
             self._sweep(self._plan.slanted_side, self._turns * 90 + slant)
         return self._faces()
@@ -100,6 +117,20 @@ class Search:
             view = _resampled(view, view.bounds, self._step / 1.25, self._turns * 90)
         self._inspect(view, largest=round(1.5 * self._plan.smallest_face * self._step / view.step))
         return self._faces()
+
+    def _find_which_way_is_up(self, *, thorough: bool) -> None:
+        for turns in (1, 3, 2):
+            if not self._sure:
+                self._sweep_close_up(turns)
+                self._sweep(self._plan.slanted_side if turns == 2 else self._plan.sideways_side, turns * 90)
+        for turns in (1, 3) if thorough else ():
+            if not self._sure:
+                view = self._picture.cut(self._bounds, self._step).turned(turns)
+                self._inspect(view, largest=2 * self._plan.smallest_face)
+        if turns := self._commonest_turns():
+            self._turns = turns
+            self._sweep_main()
+            self._sweep_close_up(turns)
 
     def _is_portrait(self, face: Detection) -> bool:
         """No face that only a finer sweep would see could be the main one instead."""
@@ -157,8 +188,14 @@ class Search:
         return distinct(self._sure + upright)
 
 
+def _photos_across(region: Box) -> float:
+    """How many ordinary photos a panorama amounts to. Its faces are as large as in one of those."""
+    short, long = sorted((region.width, region.height))
+    return min(max(long / short / _WIDEST_PHOTO, 1), _MOST_PHOTOS_ACROSS)
+
+
 def _side_of(region: Box) -> float:
-    return math.sqrt(region.width * region.height / photos_across(region.width, region.height))
+    return math.sqrt(region.width * region.height / _photos_across(region))
 
 
 def _tiles(view: Picture, most_pixels: int) -> Iterator[Picture]:

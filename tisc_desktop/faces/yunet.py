@@ -1,6 +1,7 @@
 """YuNet (Wu, Peng and Yu, 2023), a small network that also gives five landmarks."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -9,10 +10,11 @@ import numpy as np
 from tisc_desktop.errors import UserError
 from tisc_desktop.faces.detection import Detection, covered, start_from_landmarks
 from tisc_desktop.faces.network import Network
-from tisc_desktop.faces.picture import Picture, box_at
+from tisc_desktop.faces.picture import Picture, box_at, quarter_turns
 from tisc_desktop.faces.plans import YUNET_PLAN, YuNetPlan
 from tisc_desktop.faces.search import Detector
 from tisc_desktop.geometry import GreenBox
+from tisc_engine.transforms import compose
 
 _STRIDES = (8, 16, 32)
 _OUTPUTS = [f"{kind}_{stride}" for stride in _STRIDES for kind in ("cls", "obj", "bbox", "kps")]
@@ -44,24 +46,34 @@ class YuNet(Detector):
         return [face for face in self._detect(padded) if face.box.width <= largest]
 
     def inspect(self, picture: Picture, candidate: Detection) -> Detection | None:
-        """The network takes every face for nearly upright, so a doubtful one is tried at other angles."""
-        plan = self.plan
         size = math.sqrt(candidate.box.width * candidate.box.height)
         square = GreenBox(*candidate.box.centre, size, candidate.start.angle)
-        best = self._straightened(picture, square, self._look(picture, square))
-        if best and best.confidence >= plan.sure:
-            return best
-        if candidate.box.width < plan.small_face * picture.step:
-            return best  # A lone tiny face that lies another way is hardly ever real.
+        face = self._straightened(picture, square, self._look(picture, square))
+        score = face.confidence if face else self.plan.unseen
+        # A tiny face has too few pixels for further looks to tell anything new.
+        if score >= self.plan.sure or candidate.box.width < self.plan.small_face * picture.step:
+            return face
+        if turned := self._at_another_angle(picture, square, max(candidate.confidence, score)):
+            return turned
+        if min(candidate.confidence, score) >= self.plan.undisputed:
+            return face
+        second = self._look(
+            picture, square._replace(angle=quarter_turns(square.angle) * math.pi / 2), from_afar=True
+        )
+        score = (score + (second.confidence if second else self.plan.unseen)) / 2
+        seen = face or second
+        return replace(seen, confidence=score) if seen else None
+
+    def _at_another_angle(self, picture: Picture, square: GreenBox, upright: float) -> Detection | None:
+        """The network takes every face for nearly upright, so a doubtful one may be lying another way."""
+        plan = self.plan
         turned = [square._replace(angle=square.angle + math.radians(turn)) for turn in plan.other_angles]
         looks = [(other, look) for other in turned if (look := self._look(picture, other))]
-        if looks:
-            other, look = max(looks, key=lambda pair: pair[1].confidence)
-            rival = self._straightened(picture, other, look) if look.confidence > plan.worth_turning else None
-            upright = max(candidate.confidence, best.confidence if best else 0)
-            if rival and rival.confidence >= max(plan.sure, upright + plan.turned_lead):
-                return rival
-        return best
+        if not looks:
+            return None
+        other, look = max(looks, key=lambda pair: pair[1].confidence)
+        face = self._straightened(picture, other, look) if look.confidence > plan.worth_turning else None
+        return face if face and face.confidence >= max(plan.sure, upright + plan.turned_lead) else None
 
     def _straightened(self, picture: Picture, square: GreenBox, face: Detection | None) -> Detection | None:
         """Turn the crop towards level, while that makes the network surer of the face."""
@@ -77,10 +89,14 @@ class YuNet(Detector):
             face = again
         return face
 
-    def _look(self, picture: Picture, square: GreenBox) -> Detection | None:
-        size, side = self.plan.face_pixels, self.plan.crop_side
+    def _look(self, picture: Picture, square: GreenBox, *, from_afar: bool = False) -> Detection | None:
+        size, side = self.plan.far_look if from_afar else (self.plan.face_pixels, self.plan.crop_side)
         # Black beyond the photo, as in its training: smeared edges hide a face that fills the frame.
         crop = picture.face(square, size, side, cv2.BORDER_CONSTANT)
+        if from_afar:  # Mirrored too, so that its errors are as independent as can be.
+            crop = Picture(
+                crop.pixels[:, ::-1], compose(crop.to_photo, np.array([[-1.0, 0, side - 1], [0, 1, 0]]))
+            )
         middle = box_at((side - 1) / 2, (side - 1) / 2, size, size)
         face = next((one for one in self._detect(crop.pixels) if covered(one.box, middle) > 0.6), None)
         return face.mapped(crop.to_photo) if face else None
