@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.library.builder import add_face, add_folder, add_photo, propose
-from tisc_desktop.library import decisions, queries, search
+from tests.library.builder import add_face, add_file, add_folder, add_photo, propose
+from tisc_desktop.library import decisions, folder_tree, queries, search, timeline
 from tisc_desktop.library.search import Order, PhotoFilter, Selection
 
 
@@ -51,3 +51,32 @@ def test_suggested_and_flagged_faces_of_people_need_review(album):
     decisions.confirm(album, [5])
     assert search.face_ids(album, Selection(needs_review=True)) == [3, 4]
     assert [group.to_review for group in queries.groups(album)] == [2, 0]
+
+
+def test_a_timeline_is_cut_into_months_and_knows_vague_dates_and_videos(album):
+    vague, late, early = (add_photo(album, 1, name, "2021-01-01 00:00:00") for name in ("v.jpg", "x", "y"))
+    album.execute("UPDATE photos SET taken_precision = 'year' WHERE id = ?", (vague,))
+    album.execute("INSERT INTO videos (id, content_hash, scanned_with) VALUES (1, '', '')")
+    album.execute("UPDATE photos SET video_id = 1, time = 10 - id WHERE id >= ?", (late,))
+    newest = timeline.load(album, PhotoFilter())
+    assert (newest.photo_ids, newest.videos) == ([4, 1, early, vague, 3, 2], 1)
+    assert [one.period for one in newest.sections] == ["2021-07", "2021-06", "2021-01", "2021", "2019-01", ""]
+    assert search.photo_count(album) == 6
+    years = timeline.load(album, PhotoFilter(), newest_first=False, by_year=True)
+    assert years.sections == [("2019", 0, 1), ("2021", 1, 4), ("", 5, 1)]
+    assert search.photo_ids(album, PhotoFilter(None, date(2021, 1, 1), date(2021, 1, 31))) == [late, early]
+    assert search.date_range(album) == search.Period(date(2019, 1, 1), date(2021, 12, 31))
+
+
+def test_the_folder_tree_holds_each_photo_once(album):
+    add_file(album, 1, "100%_é/deep/er/copy.jpg", 1)
+    tree = [(one.path.as_posix(), one.photo_ids) for one in folder_tree.walk(folder_tree.roots(album))]
+    assert tree == [
+        ("/home", {1, 2, 3}),
+        ("/home/100%_é", {1}),
+        ("/home/100%_é/deep", {1}),
+        ("/home/100%_é/deep/er", {1}),
+        ("/home/100%_é too", {2}),
+        ("/home/100ab é", {3}),
+        ("/work", {4}),
+    ]

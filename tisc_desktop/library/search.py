@@ -13,6 +13,11 @@ from tisc_desktop.records import FaceState
 
 IN_USE = (FaceState.UNGROUPED, FaceState.SUGGESTED, FaceState.UNCONFIRMED, FaceState.CONFIRMED)
 SET_ASIDE = (FaceState.IGNORED, FaceState.NOT_A_FACE)
+# The first and last day on which a photo can have been taken, for comparing as text.
+FIRST_DAY = """CASE taken_precision WHEN 'year' THEN substr(taken_at, 1, 4) || '-01-01'
+    WHEN 'month' THEN substr(taken_at, 1, 7) || '-01' ELSE substr(taken_at, 1, 10) END"""
+LAST_DAY = """CASE taken_precision WHEN 'year' THEN substr(taken_at, 1, 4) || '-12-31'
+    WHEN 'month' THEN date(taken_at, 'start of month', '+1 month', '-1 day') ELSE substr(taken_at, 1, 10) END"""
 
 
 class Order(StrEnum):
@@ -30,6 +35,8 @@ class People:
 
 @dataclass(frozen=True)
 class Period:
+    """Photos that were certainly taken within it: one known only as from 2019 is not from June 2019."""
+
     first: date
     last: date
 
@@ -103,9 +110,12 @@ def photo_ids(library: Library, wanted: PhotoFilter) -> list[int]:
 
 
 def photo_count(library: Library, after_id: int = 0) -> int:
+    """A video counts once, as on the timeline."""
     return int(
         library.value(
-            "SELECT count(DISTINCT photo_id) FROM files WHERE NOT missing AND photo_id > ?", (after_id,)
+            """SELECT count(DISTINCT coalesce(-photos.video_id, photo_id))
+               FROM files JOIN photos ON photos.id = photo_id WHERE NOT missing AND photo_id > ?""",
+            (after_id,),
         )
     )
 
@@ -114,9 +124,9 @@ def date_range(library: Library) -> Period | None:
     """From the oldest photo to the newest."""
     conditions, values = photo_conditions(library, PhotoFilter())
     days = library.rows(
-        f"SELECT min(taken_at), max(taken_at) FROM photos WHERE {' AND '.join(conditions)}", values
+        f"SELECT min({FIRST_DAY}), max({LAST_DAY}) FROM photos WHERE {' AND '.join(conditions)}", values
     )[0]
-    return Period(*(date.fromisoformat(day[:10]) for day in days)) if days[0] else None
+    return Period(*(date.fromisoformat(day) for day in days)) if days[0] else None
 
 
 def face_ids_in_photo(library: Library, photo_id: int) -> list[int]:
@@ -163,7 +173,7 @@ def _condition(term: Term) -> tuple[str, list[Any]]:
             )
         case Period(first, last):
             return (
-                "(taken_at IS NOT NULL AND substr(taken_at, 1, 10) BETWEEN ? AND ?)",
+                f"(taken_at IS NOT NULL AND {FIRST_DAY} >= ? AND {LAST_DAY} <= ?)",
                 [first.isoformat(), last.isoformat()],
             )
         case Among(photo_ids):

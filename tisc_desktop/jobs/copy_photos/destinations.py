@@ -1,0 +1,102 @@
+"""Where copies go. A cancelled or failed copy leaves no half-written file in either place."""
+
+import filecmp
+import itertools
+import os
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from tisc_desktop.export.folder import explained
+
+_CHUNK_BYTES = 1 << 20
+Tick = Callable[[], None]
+
+
+class Destination:
+    def __init__(self, scratch: Path, tick: Tick) -> None:
+        self.scratch = scratch  # On the same disk, and emptied at the end.
+        self._tick = tick
+
+    def add(self, original: Path, files: list[Path]) -> bool:
+        """Store files under the original's name, each with its own suffix. False if all were there."""
+        raise NotImplementedError
+
+    def _pour(self, source: Path, writer: IO[bytes]) -> None:
+        with source.open("rb") as reader:
+            while chunk := reader.read(_CHUNK_BYTES):
+                writer.write(chunk)
+                self._tick()
+
+
+class _Folder(Destination):
+    def add(self, original: Path, files: list[Path]) -> bool:
+        """Under the first name that is free or already theirs."""
+        for stem in _stems(original.stem):
+            pairs = [(source, self.scratch.with_name(stem + source.suffix)) for source in files]
+            taken = [pair for pair in pairs if os.path.lexists(pair[1])]
+            if all(target.is_file() and _alike(source, target) for source, target in taken):
+                break
+        for source, target in pairs:
+            if (source, target) not in taken:
+                partial = self.scratch / "unfinished"
+                with partial.open("wb") as writer:
+                    self._pour(source, writer)
+                times = source.stat()
+                with suppress(OSError):  # Some network drives keep their own dates.
+                    os.utime(partial, ns=(times.st_atime_ns, times.st_mtime_ns))
+                partial.rename(target)
+        return pairs != taken
+
+
+class _Zip(Destination):
+    def __init__(self, scratch: Path, tick: Tick, archive: zipfile.ZipFile) -> None:
+        super().__init__(scratch, tick)
+        self._archive = archive
+        self._taken: set[str] = set()
+
+    def add(self, original: Path, files: list[Path]) -> bool:
+        # It may be unpacked where letter case makes no difference, and its names must be valid text.
+        stems = _stems(os.fsencode(original.stem).decode("utf-8", "replace"))
+        stem = next(one for one in stems if one.casefold() not in self._taken)
+        self._taken.add(stem.casefold())
+        for source in files:
+            entry = zipfile.ZipInfo.from_file(source, stem + source.suffix, strict_timestamps=False)
+            with self._archive.open(entry, "w") as writer:
+                self._pour(source, writer)
+        return True
+
+
+def _stems(stem: str) -> Iterator[str]:
+    return itertools.chain([stem], (f"{stem} ({number})" for number in itertools.count(2)))
+
+
+def _alike(one: Path, other: Path) -> bool:
+    filecmp.clear_cache()  # It trusts sizes and dates, and the scratch file is used again and again.
+    return filecmp.cmp(one, other, shallow=False)
+
+
+@contextmanager
+def _scratch_in(parent: Path) -> Iterator[Path]:
+    with explained(parent):
+        parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".tisc-", dir=parent) as scratch:
+            yield Path(scratch)
+
+
+@contextmanager
+def folder(out: Path, tick: Tick) -> Iterator[Destination]:
+    with _scratch_in(out) as scratch:
+        yield _Folder(scratch, tick)
+
+
+@contextmanager
+def zip_file(out: Path, tick: Tick) -> Iterator[Destination]:
+    """It takes the place of any file at `out` only once it is whole. Photos don't compress, so it stores."""
+    with _scratch_in(out.parent) as scratch:
+        with zipfile.ZipFile(scratch / "unfinished", "w") as archive:
+            yield _Zip(scratch, tick, archive)
+        (scratch / "unfinished").replace(out)
