@@ -1,11 +1,13 @@
 """The wall of people: favourites, hidden people and chosen covers. Each change is an undoable decision."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import StrEnum
 
 from tisc_desktop.errors import UserError
 from tisc_desktop.library import history, queries
 from tisc_desktop.library.database import Library, id_list
+from tisc_desktop.records import Group
 
 _PERSON = "coalesce(merges.into_id, {table}.group_id)"
 _WITH_MERGED = """group_id IN (SELECT value FROM json_each(:groups)
@@ -56,6 +58,15 @@ def covers(library: Library) -> dict[int, int]:
                 ORDER BY into_id IS NULL"""
         )
     )
+
+
+def groups(library: Library) -> list[Group]:
+    """`queries.groups`, with the covers that the user chose."""
+    chosen = covers(library)
+    return [
+        replace(group, cover_face_id=chosen[group.id]) if group.id in chosen else group
+        for group in queries.groups(library)
+    ]
 
 
 def set_cover(library: Library, face_id: int) -> None:

@@ -17,8 +17,13 @@ ZOOM_RANGE = (64, 256)
 
 class View(StrEnum):
     WELCOME = "welcome"
+    PEOPLE = "people"
+    NEWS = "news"
     WHO = "who"
     SAME = "same"
+    LIKELY = "likely"
+    LIKELY_FOR = "likely_for"
+    AUDIT = "audit"
     NEEDS_REVIEW = "needs_review"
     OVERVIEW = "overview"
     PHOTOS = "photos"

@@ -1,6 +1,7 @@
 """Every command of the window, in the order of its menus."""
 
 from functools import partial
+from types import ModuleType
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
@@ -24,44 +25,52 @@ from tisc_desktop.ui.commands import (
 )
 from tisc_desktop.ui.commands.command import Command, Scope, Submenu
 
-# A line is a section.
-MENUS: dict[str, list[list[Command | Submenu]]] = {
+Entry = Command | Submenu
+
+# A line is a section. A module stands for those of its commands that no line names, in its own order.
+_LAYOUT: dict[str, list[list[Entry | ModuleType]]] = {
     "&File": [
-        [folders.add_folder, folders.add_data_set, folders.folders, updates.rescan],
-        [export.export, photos.copy_photos, tags.write_tags],
-        [
-            libraries.new_library,
-            libraries.open_library,
-            libraries.recent,
-            libraries.backups,
-            libraries.sample,
-        ],
+        [folders, updates.rescan],
+        [export, photos.copy_photos, tags],
+        [libraries],
         [libraries.quit],
     ],
     "&Edit": [
-        [history.undo, history.redo, history.history],
+        [history],
         [view.search],
     ],
     "&People": [
-        [updates.group, models.models, updates.cancel],
-        [people.rename, people.merge, people.split, photos.show_photos, people.ignore_group],
-        [forgetting.forget, forgetting.absent_people],
+        [updates.group, models, updates.cancel],
+        [people, photos.show_photos],
+        [forgetting],
         [people.skip_group, people.yes, people.no, people.skip_pair],
     ],
     "F&aces": [
         [faces.confirm, faces.reject, faces.confirm_all, faces.reject_suggested],
-        [faces.move, faces.new_group, faces.similar],
+        [faces],
         [faces.ignore, faces.not_a_face, faces.restore],
-        [photos.open_photo, photos.reveal, photos.draw, photos.reset_box],
+        [photos],
     ],
     "&View": [
-        [view.go_who, view.go_same, view.go_needs_review, view.go_overview],
-        [view.go_photos, view.go_ungrouped, view.go_ignored],
+        [*view.destinations],
         [view.next_group, view.previous_group, view.back, view.switch_pane],
-        [view.aligned, view.filter_bar, view.zoom_in, view.zoom_out, view.zoom_fit],
+        [view],
         [view.appearance],
     ],
-    "&Help": [[help.guide, help.shortcuts, help.log_folder, help.about]],
+    "&Help": [[help]],
+}
+_NAMED = [entry for menu in _LAYOUT.values() for section in menu for entry in section]
+
+
+def _entries(entry: Entry | ModuleType) -> list[Entry]:
+    if not isinstance(entry, ModuleType):
+        return [entry]
+    return [one for one in vars(entry).values() if isinstance(one, Entry) and one not in _NAMED]
+
+
+MENUS = {
+    title: [[one for entry in section for one in _entries(entry)] for section in sections]
+    for title, sections in _LAYOUT.items()
 }
 COMMANDS = [
     entry for menu in MENUS.values() for section in menu for entry in section if isinstance(entry, Command)

@@ -1,10 +1,13 @@
 """The pages, which of them is in view, and the way back."""
 
+from typing import TypeVar
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from tisc_desktop.library import search
 from tisc_desktop.ui.context import Context, Place, View
+from tisc_desktop.ui.destinations import DESTINATIONS
 from tisc_desktop.ui.pages.faces import FacesPage
 from tisc_desktop.ui.pages.overview import OverviewPage
 from tisc_desktop.ui.pages.page import Page
@@ -15,7 +18,7 @@ from tisc_desktop.ui.pages.same import SamePage
 from tisc_desktop.ui.pages.welcome import WelcomePage
 from tisc_desktop.ui.pages.who import WhoPage
 
-_DETOURS = (View.PHOTO, View.SIMILAR)  # Back returns from these to where the user was.
+P = TypeVar("P", bound=Page)
 
 
 class Navigator(QStackedWidget):
@@ -28,32 +31,24 @@ class Navigator(QStackedWidget):
         self.place = Place(View.WELCOME)
         self._trail: list[Place] = []
         self._after_loading: Place | None = None
-        self.welcome, self.who, self.same = WelcomePage(context), WhoPage(context), SamePage(context)
-        self.overview, self.faces, self.similar = (
-            OverviewPage(context),
-            FacesPage(context),
-            FacesPage(context),
-        )
-        self.photos, self.photo, self.problems = (
-            PhotosPage(context),
-            PhotoPage(context),
-            ProblemsPage(context),
-        )
-        self._pages: dict[View, Page] = {
-            View.WELCOME: self.welcome,
-            View.WHO: self.who,
-            View.SAME: self.same,
-            View.OVERVIEW: self.overview,
-            View.SIMILAR: self.similar,
-            View.PHOTOS: self.photos,
-            View.PHOTO: self.photo,
-            View.PROBLEMS: self.problems,
-        } | dict.fromkeys((View.GROUP, View.UNGROUPED, View.IGNORED, View.NEEDS_REVIEW), self.faces)
-        for page in dict.fromkeys(self._pages.values()):
+        kinds = {view: (one.page, one.detour and view) for view, one in DESTINATIONS.items()}
+        made = {kind: kind[0](context) for kind in dict.fromkeys(kinds.values())}
+        self._pages = {view: made[kind] for view, kind in kinds.items()}
+        self.welcome, self.problems = self.of(View.WELCOME, WelcomePage), self.of(View.PROBLEMS, ProblemsPage)
+        self.who, self.same = self.of(View.WHO, WhoPage), self.of(View.SAME, SamePage)
+        self.faces, self.similar = self.of(View.GROUP, FacesPage), self.of(View.SIMILAR, FacesPage)
+        self.photos, self.photo = self.of(View.PHOTOS, PhotosPage), self.of(View.PHOTO, PhotoPage)
+        self.overview = self.of(View.OVERVIEW, OverviewPage)
+        for page in made.values():
             self.addWidget(page)
             page.situation_changed.connect(self.situation_changed)
         context.go.connect(self.go)
         context.session.changed.connect(self._follow_library)
+
+    def of(self, view: View, kind: type[P]) -> P:
+        page = self._pages[view]
+        assert isinstance(page, kind)
+        return page
 
     @property
     def page(self) -> Page:
@@ -74,7 +69,7 @@ class Navigator(QStackedWidget):
         self.go(Place(View.WELCOME))
 
     def go(self, place: Place, *, take_focus: bool = True) -> None:
-        self._trail = [*self._trail, self.place] if place.view in _DETOURS else []
+        self._trail = [*self._trail, self.place] if DESTINATIONS[place.view].detour else []
         self._show(place, take_focus)
 
     def back(self) -> None:

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QMenu
 from tisc_desktop.ui import theme
 from tisc_desktop.ui.commands.command import (
     Command,
-    Condition,
     Scope,
     Submenu,
     command,
@@ -16,20 +15,17 @@ from tisc_desktop.ui.commands.command import (
     in_photo,
 )
 from tisc_desktop.ui.context import Place, View
+from tisc_desktop.ui.destinations import DESTINATIONS
 
 
-def go(view: View, label: str, shortcut: str, when: Condition = has_faces) -> Command:
-    return Command(f"go_{view}", label, lambda scope: scope.pages.go(Place(view)), shortcut, when)
+def _go(view: View) -> Command:
+    one = DESTINATIONS[view]
+    return Command(
+        f"go_{view}", one.title, lambda scope: scope.pages.go(Place(view)), one.shortcut, has_folders
+    )
 
 
-go_who = go(View.WHO, "&Who Is This?", "Ctrl+1")
-go_same = go(View.SAME, "&Same Person?", "Ctrl+2")
-go_needs_review = go(View.NEEDS_REVIEW, "&Needs Review", "Ctrl+3")
-go_overview = go(View.OVERVIEW, "&Overview", "Ctrl+4")
-go_photos = go(View.PHOTOS, "All &Photos", "Ctrl+5", has_folders)
-go_ungrouped = go(View.UNGROUPED, "&Ungrouped", "Ctrl+6")
-go_ignored = go(View.IGNORED, "&Ignored", "Ctrl+7", has_folders)
-
+destinations = [_go(view) for view, one in DESTINATIONS.items() if one.title]
 aligned = Command("aligned", "&Aligned Crops", None, "A", has_faces, "aligned")
 filter_bar = Command("filter", "&Filter", None, "Ctrl+L", lambda now: now.summary.photos, "filter")
 

@@ -15,11 +15,19 @@ class Notices(QWidget):
         self._strips: dict[str, QWidget] = {}
         self.texts: dict[str, str] = {}
 
-    def post(self, topic: str, text: str, offer: tuple[str, Callable[[], object]] | None = None) -> None:
-        """Replaces the earlier message on the same topic."""
+    def post(
+        self,
+        topic: str,
+        text: str,
+        offer: tuple[str, Callable[[], object]] | None = None,
+        extra: QWidget | None = None,
+    ) -> None:
+        """Replaces the earlier message on the same topic. `extra` follows the text."""
         self.withdraw(topic)
         line = widgets.row(widgets.label(text, wrap=True), margins=(16, 5))
         line.setStretch(0, 1)
+        if extra is not None:
+            line.addWidget(extra)
         if offer is not None:
             line.addWidget(widgets.link(offer[0], offer[1]))
         close = widgets.link("", lambda: self.withdraw(topic))

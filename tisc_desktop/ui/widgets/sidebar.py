@@ -1,19 +1,17 @@
 """The list of places, people and groups, with its search field and the share that is reviewed."""
 
-import unicodedata
 from dataclasses import dataclass
-from functools import cache
 
 from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QLineEdit, QListView, QProgressBar, QStyle, QStyleOptionViewItem, QWidget
 
-from tisc_desktop.library import search
+from tisc_desktop.library.grammar import searchable
 from tisc_desktop.records import FaceState, Group
 from tisc_desktop.ui import theme, thumbnails, widgets
 from tisc_desktop.ui.context import Context, Place, View
+from tisc_desktop.ui.destinations import DESTINATIONS
 from tisc_desktop.ui.rendering import Look
-from tisc_desktop.ui.session import Summary
 from tisc_desktop.ui.widgets.lists import GROUPS, Cells, Index, KeyedList
 from tisc_desktop.ui.widgets.name_edit import NameEdit
 from tisc_desktop.wording import counted
@@ -21,16 +19,6 @@ from tisc_desktop.wording import counted
 TINY = 2  # Groups of at most this many faces are folded away.
 _ROW_HEIGHT = 32
 _COVER = 26
-PLACES = {
-    View.WHO: ("Who Is This?", "who"),
-    View.SAME: ("Same Person?", "same"),
-    View.NEEDS_REVIEW: ("Needs Review", "review"),
-    View.OVERVIEW: ("Overview", "overview"),
-    View.PHOTOS: ("All Photos", "photos"),
-    View.UNGROUPED: ("Ungrouped", "ungrouped"),
-    View.IGNORED: ("Ignored", "ignored"),
-    View.PROBLEMS: ("Problems", "problems"),
-}
 
 
 @dataclass(frozen=True)
@@ -40,23 +28,6 @@ class Heading:
 
 _FOLD = Heading("Small groups")
 Row = View | Heading | int  # An int is a group.
-
-
-@cache
-def searchable(text: str) -> str:
-    """So that "zoe" finds "Zoë"."""
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
-
-
-def _counts(summary: Summary) -> dict[View, int]:
-    return {
-        View.WHO: len(summary.unnamed),
-        View.NEEDS_REVIEW: sum(person.to_review for person in summary.people),
-        View.PHOTOS: summary.photos,
-        View.UNGROUPED: summary.states[FaceState.UNGROUPED],
-        View.IGNORED: sum(summary.states[state] for state in search.SET_ASIDE),
-        View.PROBLEMS: len(summary.problems),
-    }
 
 
 class _Renaming(Cells):
@@ -125,14 +96,16 @@ class PlaceList(KeyedList[Row]):
         if self.state() == QListView.State.EditingState:
             return  # A run that ends now must not take the field from under the user's fingers.
         summary = self.context.session.summary
-        self._counts = _counts(summary)
+        self._counts = {view: one.count(summary) for view, one in DESTINATIONS.items()}
         query = searchable(self.query.strip())
         groups = [group for group in summary.groups.values() if not query or query in searchable(group.label)]
         people = [group.id for group in groups if group.named]
         large = [group.id for group in groups if not group.named and (query or group.faces > TINY)]
         tiny = [group.id for group in groups if not (group.named or query or group.faces > TINY)]
         self._tiny = len(tiny)
-        rows: list[Row] = [] if query else [one for one in PLACES if one != View.PROBLEMS or summary.problems]
+        rows: list[Row] = (
+            [] if query else [view for view, one in DESTINATIONS.items() if one.title and one.listed(summary)]
+        )
         rows += [Heading("People"), *people] if people else []
         rows += [Heading("Groups"), *large] if large else []
         rows += [_FOLD, *(tiny if self._unfolded else [])] if tiny else []
@@ -155,7 +128,7 @@ class PlaceList(KeyedList[Row]):
     def _spoken_text(self, row: Row) -> str:
         if (group := self.group_of(row)) is not None:
             return f"{group.label}, {counted(group.faces, 'face')}"
-        return row.title if isinstance(row, Heading) else PLACES[View(str(row))][0]
+        return row.title if isinstance(row, Heading) else DESTINATIONS[View(str(row))].title
 
     def _activate(self, row: Row) -> None:
         if row == _FOLD:
@@ -206,8 +179,8 @@ class PlaceList(KeyedList[Row]):
                 theme.icon("badge-suggested").paint(painter, cover.right() - 8, cover.bottom() - 10, 13, 13)
             title, count = group.label, group.faces
         elif isinstance(key, View):
-            theme.icon(PLACES[key][1]).paint(painter, glyph)
-            title, count = PLACES[key][0], self._counts.get(key, 0)
+            theme.icon(DESTINATIONS[key].icon).paint(painter, glyph)
+            title, count = DESTINATIONS[key].title, self._counts.get(key, 0)
         else:
             theme.icon("down" if self._unfolded else "right").paint(painter, glyph)
             title, count = _FOLD.title, self._tiny

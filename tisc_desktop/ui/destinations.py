@@ -1,0 +1,68 @@
+"""Every page of the window. A row here gives it its place in the sidebar and the View menu too."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tisc_desktop.library import search
+from tisc_desktop.records import FaceState
+from tisc_desktop.ui.context import Context, View
+from tisc_desktop.ui.pages.faces import FacesPage
+from tisc_desktop.ui.pages.overview import OverviewPage
+from tisc_desktop.ui.pages.page import Page
+from tisc_desktop.ui.pages.photo import PhotoPage
+from tisc_desktop.ui.pages.photos import PhotosPage
+from tisc_desktop.ui.pages.problems import ProblemsPage
+from tisc_desktop.ui.pages.same import SamePage
+from tisc_desktop.ui.pages.welcome import WelcomePage
+from tisc_desktop.ui.pages.who import WhoPage
+from tisc_desktop.ui.session import Summary
+
+
+@dataclass(frozen=True)
+class Destination:
+    page: Callable[[Context], Page]  # Views with the same page share one, detours aside.
+    title: str = ""  # Without one, only a command or another page leads there.
+    icon: str = ""
+    shortcut: str = ""
+    count: Callable[[Summary], int] = lambda summary: 0  # Shown beside the title.
+    listed: Callable[[Summary], object] = lambda summary: True  # Whether the sidebar has it now.
+    folded: bool = False  # The sidebar keeps it under More, to leave room for people.
+    detour: bool = False  # Back returns from it to where the user was.
+
+
+DESTINATIONS = {
+    View.WELCOME: Destination(WelcomePage),
+    View.PHOTOS: Destination(PhotosPage, "Photos", "photos", "Ctrl+5", lambda summary: summary.photos),
+    View.WHO: Destination(WhoPage, "Who Is This?", "who", "Ctrl+1", lambda summary: len(summary.unnamed)),
+    View.SAME: Destination(SamePage, "Same Person?", "same", "Ctrl+2"),
+    View.NEEDS_REVIEW: Destination(
+        FacesPage,
+        "Needs Review",
+        "review",
+        "Ctrl+3",
+        lambda summary: sum(person.to_review for person in summary.people),
+    ),
+    View.OVERVIEW: Destination(OverviewPage, "Overview", "overview", "Ctrl+4", folded=True),
+    View.UNGROUPED: Destination(
+        FacesPage,
+        "Ungrouped",
+        "ungrouped",
+        "Ctrl+6",
+        lambda summary: summary.states[FaceState.UNGROUPED],
+        folded=True,
+    ),
+    View.IGNORED: Destination(
+        FacesPage,
+        "Ignored",
+        "ignored",
+        "Ctrl+7",
+        lambda summary: sum(summary.states[state] for state in search.SET_ASIDE),
+        folded=True,
+    ),
+    View.PROBLEMS: Destination(
+        ProblemsPage, "Problems", "problems", count=lambda summary: len(summary.problems), folded=True
+    ),
+    View.GROUP: Destination(FacesPage),
+    View.SIMILAR: Destination(FacesPage, detour=True),
+    View.PHOTO: Destination(PhotoPage, detour=True),
+}
