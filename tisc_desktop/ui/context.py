@@ -48,6 +48,7 @@ class Context(QObject):
     view_changed = Signal()
     go = Signal(Place)
     said = Signal(str)  # A passing remark for the status bar.
+    scanned = Signal()  # A scan has ended, and its faces are grouped.
 
     def __init__(self, actions: dict[str, QAction]) -> None:
         super().__init__()
