@@ -17,7 +17,8 @@ SET_ASIDE = (FaceState.IGNORED, FaceState.NOT_A_FACE)
 FIRST_DAY = """CASE taken_precision WHEN 'year' THEN substr(taken_at, 1, 4) || '-01-01'
     WHEN 'month' THEN substr(taken_at, 1, 7) || '-01' ELSE substr(taken_at, 1, 10) END"""
 LAST_DAY = """CASE taken_precision WHEN 'year' THEN substr(taken_at, 1, 4) || '-12-31'
-    WHEN 'month' THEN date(taken_at, 'start of month', '+1 month', '-1 day') ELSE substr(taken_at, 1, 10) END"""
+    WHEN 'month' THEN date(taken_at, 'start of month', '+1 month', '-1 day')
+    ELSE substr(taken_at, 1, 10) END"""
 
 
 class Order(StrEnum):

@@ -1,7 +1,7 @@
 """Copies that hold the picture and little else.
 
-A place can hide in EXIF, XMP, IPTC, a maker's notes or an embedded clip, so these start from an empty file and
-take over only what is wanted.
+A place can hide in EXIF, XMP, IPTC, a maker's notes or an embedded clip, so these start from an empty file
+and take over only what is wanted.
 """
 
 import os
