@@ -56,7 +56,7 @@ def originals(library: Library, photo_ids: Sequence[int], progress: Progress = s
 
     photos, files = queries.photos(library, photo_ids), copies.of_photos(library, photo_ids)
     distinct = {photos[one].content_hash: photos[one] for one in photo_ids if one in photos}
-    found = []
+    found: list[Original] = []
     for photo in distinct.values():
         progress(Step("Looking for the photos", len(found), len(distinct)))
         stats = {copy: copy.path.stat() for copy in files.get(photo.id, []) if os.access(copy.path, os.R_OK)}
