@@ -45,13 +45,15 @@ def is_used(destination: str) -> bool:
 def dependencies() -> dict[str, metadata.Distribution]:
     """Everything that the app needs at run time, directly or not."""
     found: dict[str, metadata.Distribution] = {}
-    waiting = list(_pyproject()["project"]["dependencies"])
+    waiting = [(line, {""}) for line in _pyproject()["project"]["dependencies"]]
     while waiting:
-        wanted = Requirement(waiting.pop())
+        line, extras = waiting.pop(0)
+        wanted = Requirement(line)
         name = canonicalize_name(wanted.name)
-        if name not in found and (wanted.marker is None or wanted.marker.evaluate({"extra": ""})):
+        applies = not wanted.marker or any(wanted.marker.evaluate({"extra": extra}) for extra in extras)
+        if applies and name not in found:
             found[name] = metadata.distribution(name)
-            waiting += found[name].requires or []
+            waiting += [(line, {"", *wanted.extras}) for line in found[name].requires or []]
     return found
 
 
@@ -69,8 +71,7 @@ def excluded_modules() -> list[str]:
         for path in qt.glob("Qt*.pyi")
         if not re.fullmatch(f"Qt({_QT_MODULES})", path.stem)
     ]
-    # The download uses plain HTTP, and not the hub's own transfer protocol.
-    return [*strangers, *unused_qt, "hf_xet", "readline", "tkinter"]
+    return [*strangers, *unused_qt, "readline", "tkinter"]
 
 
 def package_data() -> Iterator[tuple[str, str]]:

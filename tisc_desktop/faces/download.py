@@ -5,18 +5,25 @@ import os
 import queue
 import tempfile
 import threading
+import urllib.request
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from huggingface_hub import get_session, hf_hub_url
+import httpx2
 
 from tisc_desktop.errors import UserError
-from tisc_desktop.faces.model_folder import Published
+from tisc_desktop.faces.model_folder import SFACE, YUNET, Published
 from tisc_desktop.progress import Progress, Step
 
 _STAGE = "Downloading models"
 _SILENCE_SECONDS = 30
+_HUB = "https://huggingface.co"
+# The commits that hold the files whose sums we know, so that a new upload can't break the download.
+REVISIONS = {
+    YUNET.repository: "3cc26e7f1014a5ee5d74a42acee58bafc9d0a310",
+    SFACE.repository: "3d7082438a6e4551e840c9b2bb60b71e8da4b524",
+}
 
 
 def fetch(models: Sequence[Published], folder: Path, progress: Progress) -> None:
@@ -36,7 +43,8 @@ def fetch(models: Sequence[Published], folder: Path, progress: Progress) -> None
                         progress(Step(_STAGE, done + len(content), total))
                 if not _is_intact(model, content):
                     raise UserError(
-                        f"{model.file_name} arrived damaged: its SHA-256 is wrong. It was not kept."
+                        f"{model.file_name} arrived damaged: its SHA-256 is wrong. It was not kept. "
+                        "A network that wants you to log in first can cause this."
                     )
                 with tempfile.TemporaryDirectory(dir=folder) as staging:
                     staged = Path(staging, model.file_name)
@@ -64,9 +72,8 @@ def _chunks(model: Published) -> Generator[bytes, None, None]:
                     break
                 arrived.put(chunk)
             arrived.put(None)
-        except Exception as error:  # The client's error types differ between its versions.
-            cause = " ".join(str(error).split()).rstrip(".") or type(error).__name__
-            arrived.put(UserError(f"{model.file_name} can't be downloaded: {cause}."))
+        except Exception as error:  # A bad proxy or endpoint raises more kinds than the client's own.
+            arrived.put(UserError(f"{model.file_name} can't be downloaded: {_in_plain_words(error)}."))
 
     threading.Thread(target=receive, name="download", daemon=True).start()
     try:
@@ -85,11 +92,39 @@ def _chunks(model: Published) -> Generator[bytes, None, None]:
 
 
 def _request(model: Published) -> Iterator[bytes]:
-    # A bare request: the library's own download would add the user's token and a description of the machine.
-    url = hf_hub_url(model.repository, model.file_name, endpoint=os.environ.get("HF_ENDPOINT"))
-    with get_session().stream("GET", url, timeout=_SILENCE_SECONDS, follow_redirects=True) as response:
-        if response.status_code != 200:
-            raise ConnectionError(
-                f"{response.url.host} answered {response.status_code} {response.reason_phrase}"
-            )
-        yield from response.iter_bytes()
+    """A bare request: the hub's own library would add the user's token and a description of the machine."""
+    hub = httpx2.URL(os.environ.get("HF_ENDPOINT", "").strip().rstrip("/") or _HUB)
+    transport = httpx2.HTTPTransport(proxy=_proxy_for(hub))
+    with httpx2.Client(transport=transport, timeout=_SILENCE_SECONDS, follow_redirects=True) as client:
+        # A mirror may hold only the main branch. The SHA-256 vouches for the file either way.
+        for revision in (REVISIONS[model.repository], "main"):
+            url = f"{hub}/{model.repository}/resolve/{revision}/{model.file_name}"
+            with client.stream("GET", url) as response:
+                if response.status_code != httpx2.codes.NOT_FOUND or revision == "main":
+                    yield from response.raise_for_status().iter_bytes()
+                    return
+
+
+def _proxy_for(url: httpx2.URL) -> str | None:
+    """The client's own reading of the variables fails on GNOME's `socks://`, even where it doesn't apply."""
+    proxies = urllib.request.getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if not proxy or urllib.request.proxy_bypass(url.netloc.decode()):
+        return None
+    return proxy.replace("socks://", "socks5://") if "://" in proxy else f"http://{proxy}"
+
+
+def _in_plain_words(error: Exception) -> str:
+    detail = " ".join(str(error).split()).rstrip(".") or type(error).__name__
+    match error:
+        case httpx2.HTTPStatusError(response=response):
+            return f"{response.url.host} answered {response.status_code} {response.reason_phrase}"
+        case httpx2.ProxyError():
+            return f"the proxy refused the connection ({detail})"
+        case httpx2.TimeoutException():
+            return f"{error.request.url.host} didn't answer in time"
+        case httpx2.ConnectError():
+            return f"{error.request.url.host} can't be reached. Check the internet connection ({detail})"
+        case httpx2.NetworkError() | httpx2.RemoteProtocolError():
+            return "the connection broke off"
+    return f"the proxy settings or HF_ENDPOINT may be wrong ({detail})"

@@ -32,6 +32,15 @@ def describe(library: Library) -> str:
     return files.description if files else BUILT_IN
 
 
+def in_plain_words(description: str) -> str:
+    """What `describe` says, for people who needn't know the models' names."""
+    if description == BUILT_IN:
+        return "Basic recognition"
+    if description == "YuNet and TISC":
+        return "Basic recognition, better detection"
+    return "Better recognition" if description.startswith("YuNet and ") else description
+
+
 def choose(library: Library, choice: str | Path) -> None:
     """Remember "auto", "none" or a model folder. The next scan goes over every photo with it."""
     from tisc_desktop.faces.models import load

@@ -10,17 +10,39 @@ from tisc_desktop.ui.dialogs.dialog import Dialog
 
 DOWNLOAD_SIZE = f"{models.DOWNLOAD_BYTES / 1e6:.0f} MB"
 BENEFIT = (
-    "YuNet and SFace find more faces, find them several times faster, and are far better at telling people "
-    "apart. They come from huggingface.co, once; nothing of yours is sent."
+    "Better recognition finds more faces, finds them several times faster, and is far better at telling "
+    "people apart. It is downloaded once, from huggingface.co; nothing of yours is sent."
 )
+_DETAILS = (
+    "Better recognition uses two networks from OpenCV: YuNet finds faces, and SFace compares them. Basic "
+    "recognition finds them with Viola–Jones, and compares them by TISC's own descriptor. A folder holds "
+    "YuNet and a recogniser as ONNX files."
+)
+
+
+class DownloadFailed(Dialog):
+    """Accepting it asks for another try."""
+
+    def __init__(self, parent: QWidget, cause: str, choose_folder: Callable[[], object]) -> None:
+        title = "Better recognition couldn't be downloaded"
+        super().__init__(parent, title, "Retry", "Not Now")
+        self.add_button("Choose a Folder…", self.reject).clicked.connect(lambda: choose_folder())
+        advice = (
+            "Your photos and names are not affected. Try again, or, if you have the two model files from "
+            "another computer, choose the folder that holds them."
+        )
+        self.cause = widgets.label(cause, "muted", wrap=True)
+        self.present(
+            widgets.label(title, "title", wrap=True), widgets.label(advice, wrap=True), self.cause, width=500
+        )
 
 
 class ModelsDialog(Dialog):
     def __init__(self, parent: QWidget, choice: str, then: Callable[[str], object]) -> None:
-        super().__init__(parent, "Face Models", "Use")
+        super().__init__(parent, "Recognition", "Use")
         state = "already here" if models.downloaded() else f"a {DOWNLOAD_SIZE} download"
-        self.standard = QRadioButton(f"YuNet and SFace ({state})")
-        self.built_in = QRadioButton("Built in: Viola–Jones and TISC's own descriptor")
+        self.standard = QRadioButton(f"Better recognition ({state})")
+        self.built_in = QRadioButton("Basic recognition (built in)")
         self.own = QRadioButton("A model folder of my own")
         self.folder = widgets.ElidedLabel("" if choice in ("auto", "none") else choice, "muted")
         in_use = "none" if choice == "auto" and not models.downloaded() else choice
@@ -35,14 +57,15 @@ class ModelsDialog(Dialog):
                 else "none"
             )
         )
+        self.details = widgets.label(_DETAILS, "muted", wrap=True)
         self.present(
             self.standard,
             widgets.label(BENEFIT, "muted", wrap=True),
             self.built_in,
             widgets.row(self.own, self.folder, widgets.button("Choose…", self._browse)),
-            widgets.label(
-                "Changing models reads the photos again. Every decision stays.", "muted", wrap=True
-            ),
+            widgets.label("A change reads the photos again. Every decision stays.", "muted", wrap=True),
+            widgets.row(self.fold("Details", self.details), widgets.STRETCH),
+            self.details,
             width=520,
         )
 
