@@ -1,6 +1,6 @@
 """Everything that the user can say about faces and groups. Each call is one undoable transaction."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tisc_desktop.errors import UserError
 from tisc_desktop.geometry import GreenBox
@@ -125,22 +125,42 @@ def reject(library: Library, face_ids: Sequence[int]) -> None:
             _assign(library, members, None, "released")
 
 
+def accept(library: Library, homes: Mapping[int, int]) -> None:
+    """Confirm each face, by its id, in the group that it was offered for."""
+    with library.transaction():
+        groups = set(homes.values())
+        whom = f" as “{queries.label(library, *groups)}”" if len(groups) == 1 else ""
+        with history.record(library, f"Accept {counted(len(homes), 'face')}{whom}"):
+            for group_id in sorted(groups):
+                move(library, [face_id for face_id, home in homes.items() if home == group_id], group_id)
+
+
+def refuse(library: Library, homes: Mapping[int, int]) -> None:
+    """Say that each face, by its id, isn't of the group that it was offered for. If it is there, it leaves."""
+    with history.record(library, f"Reject {counted(len(homes), 'face')}"):
+        for group_id, members in _by_group(library, list(homes)).items():
+            reject(library, [face_id for face_id in members if homes[face_id] == group_id])
+        library.execute_many(
+            "INSERT INTO rejections SELECT id, ? FROM faces WHERE id = ? ON CONFLICT DO NOTHING",
+            [(group_id, face_id) for face_id, group_id in homes.items()],
+        )
+
+
+def confirm_groups(library: Library, group_ids: Sequence[int]) -> None:
+    """Confirm every face of these groups."""
+    with library.transaction():
+        with history.record(library, f"Confirm {_groups_in_words(library, group_ids)}"):
+            confirm(library, _faces_of(library, group_ids))
+
+
 def ignore(library: Library, face_ids: Sequence[int]) -> None:
     with history.record(library, f"Ignore {counted(len(face_ids), 'face')}"):
         _assign(library, face_ids, None, FaceState.IGNORED)
 
 
 def ignore_groups(library: Library, group_ids: Sequence[int]) -> None:
-    with library.transaction():
-        what = (
-            f"“{queries.label(library, group_ids[0])}”" if len(group_ids) == 1 else f"{len(group_ids)} groups"
-        )
-        with history.record(library, f"Ignore {what}"):
-            face_ids = library.column(
-                "SELECT face_id FROM members WHERE group_id IN (SELECT value FROM json_each(?))",
-                (id_list(group_ids),),
-            )
-            _assign(library, face_ids, None, FaceState.IGNORED)
+    with library.transaction(), history.record(library, f"Ignore {_groups_in_words(library, group_ids)}"):
+        _assign(library, _faces_of(library, group_ids), None, FaceState.IGNORED)
 
 
 def mark_not_a_face(library: Library, face_ids: Sequence[int]) -> None:
@@ -254,6 +274,17 @@ def _by_group(library: Library, face_ids: Sequence[int]) -> dict[int, list[int]]
     ):
         found.setdefault(group_id, []).append(face_id)
     return found
+
+
+def _groups_in_words(library: Library, group_ids: Sequence[int]) -> str:
+    return f"“{queries.label(library, group_ids[0])}”" if len(group_ids) == 1 else f"{len(group_ids)} groups"
+
+
+def _faces_of(library: Library, group_ids: Sequence[int]) -> list[int]:
+    return library.column(
+        "SELECT face_id FROM members WHERE group_id IN (SELECT value FROM json_each(?))",
+        (id_list(group_ids),),
+    )
 
 
 def _best_faces(library: Library, group_id: int) -> list[int]:

@@ -1,18 +1,47 @@
-"""Advice for the review: what to merge, which faces are alike, and which are odd."""
+"""Advice for the review: who a face is, who else belongs to a person, what to merge, and what is odd."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from tisc_desktop.errors import UserError
-from tisc_desktop.jobs.advice.merges import MergeFinder, MergeSuggestion
+from tisc_desktop.jobs.advice import knowledge
 from tisc_desktop.jobs.describe.space import Space
-from tisc_desktop.jobs.group.graph import rows_for
 from tisc_desktop.library import constraints, vectors
 from tisc_desktop.library.database import Library
+from tisc_engine.advice.identification import Identifier
+from tisc_engine.advice.knowledge import EXCLUDED, NO_LABEL, Knowledge, positions
+from tisc_engine.advice.merges import MergeFinder, Question, merge_chance, telling
+from tisc_engine.advice.parameters import AdviceParameters
 from tisc_engine.typicality import bisect, typicality
 
-__all__ = ["Advisor", "MergeSuggestion"]
+__all__ = ["Advisor", "Difference", "Guess", "MergeSuggestion"]
+
+
+class Guess(NamedTuple):
+    group_id: int
+    chance: float
+
+
+@dataclass(frozen=True)
+class MergeSuggestion:
+    group_id: int  # The named side, or else the larger.
+    other_id: int | None  # None offers the ungrouped faces in `other_face_ids`, and no others.
+    face_ids: list[int]  # The most telling few of each side, the best first.
+    other_face_ids: list[int]
+    chance: float  # That the answer is yes.
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Why two groups seem to be two people."""
+
+    pair: MergeSuggestion
+    shared_photos: int
+    contradicted: bool  # By an earlier answer, or by a birth date.
+
 
 Skipped = MergeSuggestion | tuple[int, int | None]
 
@@ -20,42 +49,112 @@ Skipped = MergeSuggestion | tuple[int, int | None]
 class Advisor:
     """It only reads. It keeps the vectors in memory, and notices when they or the groups have changed."""
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, parameters: AdviceParameters | None = None) -> None:
         self._library = library
+        self.parameters = parameters or AdviceParameters()
         self._stamp: object = None
-        self._source: tuple[Space | None, int] | None = None
-        self._face_ids, self._vectors = np.empty(0, int), np.empty((0, 1), np.float32)
-        self._finder: MergeFinder | None = None
+        self._revision: object = None
+        self._face_ids = np.empty(0, int)
+        self._questions: list[Question] | None = None
+
+    @property
+    def known(self) -> Knowledge:
+        """The library as it stands now. Its items are the visible faces, by rising id."""
+        stamp = constraints.change_stamp(self._library)
+        if stamp != self._stamp:
+            with self._library.snapshot():
+                snapshot = constraints.read(self._library)
+                self._load_vectors(snapshot.face_ids)
+                self._known = knowledge.read(
+                    self._library, snapshot, self._vectors, self._described, self._scale
+                )
+            self._stamp, self._questions = stamp, None
+        return self._known
+
+    def guesses(self, face_ids: Sequence[int]) -> dict[int, Guess]:
+        """The likeliest named person for each face that has one. A face's own label isn't learnt from."""
+        return self._guessed(self.known, self._items(face_ids))
+
+    def likely_faces(self, group_id: int | None = None) -> dict[int, Guess]:
+        """The faces that await a yes, the surest first: for one group, or for all the named people."""
+        known = self.known
+        identifier = Identifier(known, self.parameters)
+        if group_id is None:
+            items = identifier.doubtful()
+            accepted = items[known.identified[items]]
+            homes = dict(zip(self._ids(accepted), known.keys[known.labels[accepted]].tolist(), strict=True))
+            found = [one for one in self._guessed(known, items).items() if homes.get(one[0]) != one[1][0]]
+            return dict(sorted(found, key=lambda one: -one[1].chance))
+        if group_id not in known.keys:
+            return {}
+        items, chances = identifier.candidates(self._label(group_id))
+        return {
+            face_id: Guess(group_id, chance)
+            for face_id, chance in zip(self._ids(items), chances.tolist(), strict=True)
+            if chance >= self.parameters.least_chance
+        }
+
+    def companions(self, group_id: int) -> list[int]:
+        """The faces outside a group that more likely than not belong in it, the surest first."""
+        found = self.likely_faces(group_id)
+        inside = set(self._members(self._known, group_id)[0].tolist())
+        likely = self.parameters.likely_chance
+        return [one for one, guess in found.items() if guess.chance >= likely and one not in inside]
+
+    def likeliest_groups(self, face_ids: Sequence[int]) -> list[Guess]:
+        """Every group, the likeliest home of these faces first."""
+        known = self.known
+        labels, chances = Identifier(known, self.parameters).ranking(self._items(face_ids))
+        return list(map(Guess, known.keys[labels].tolist(), chances.tolist()))
 
     def merge_suggestions(self, limit: int, skipped: Collection[Skipped] = ()) -> list[MergeSuggestion]:
-        """The questions whose answers are likely to settle most faces, the best first.
+        """The questions of Same Person?, in their order.
 
         `skipped` holds earlier suggestions, or their `(group_id, other_id)`, that should not come again.
         """
-        self._refresh()
-        if self._finder is None:
-            return []
-        pairs = [one if isinstance(one, tuple) else (one.group_id, one.other_id) for one in skipped]
-        return self._finder.suggest(self._snapshot, limit, {frozenset(pair) for pair in pairs})
+        return [self._shown(one) for one in self._open_questions(skipped)[:limit]]
+
+    def merge_count(self, skipped: Collection[Skipped] = ()) -> int:
+        return len(self._open_questions(skipped))
+
+    def merge_chance(self, group_id: int, other_id: int) -> float:
+        """That two groups are one person, whatever they are called."""
+        return merge_chance(self.known, self._label(group_id), self._label(other_id), self.parameters)
+
+    def difference(self, group_ids: Sequence[int], into_id: int) -> Difference | None:
+        """The least fitting of the groups beside the one that they would join, if it clearly differs."""
+        known = self.known
+        usable = known.keys[known.sums.any(axis=1)]
+        if into_id not in usable:
+            return None
+        into, found = self._label(into_id), []
+        for label in map(self._label, np.intersect1d(np.setdiff1d(group_ids, [into_id]), usable).tolist()):
+            chance = merge_chance(known, into, label, self.parameters)
+            pair = np.array([into]), np.array([label])
+            contradicted = bool(known.kept_apart(*pair)[0])
+            if contradicted or chance < self.parameters.different_chance:
+                shown = self._shown(Question(into, label, [], chance, 0))
+                found.append(Difference(shown, int(known.meetings(*pair)[0]), contradicted))
+        return min(found, key=lambda one: one.pair.chance, default=None)
 
     def similar_faces(self, face_id: int, limit: int) -> list[int]:
         """The other faces that look most like this one, the most alike first, without ignored ones."""
-        self._refresh()
-        query = self._vectors[self._face_ids == face_id]
+        known = self.known
+        query = known.vectors[self._items([face_id])]
         if not query.any():
             return []
-        wanted = (self._snapshot.states != constraints.EXCLUDED) & (self._face_ids != face_id)
-        order = np.argsort(-(self._vectors @ query[0]), kind="stable")
-        return self._face_ids[order[wanted[order]][:limit]].tolist()
+        wanted = (known.states != EXCLUDED) & (self._face_ids != face_id)
+        order = np.argsort(-(known.vectors @ query[0]), kind="stable")
+        return self._ids(order[wanted[order]][:limit])
 
     def by_typicality(self, group_id: int) -> list[int]:
         """A group's faces, the most typical first."""
-        face_ids, found = self._members(group_id)
+        face_ids, found = self._members(self.known, group_id)
         return face_ids[np.argsort(-typicality(found), kind="stable")].tolist()
 
     def split(self, group_id: int) -> tuple[list[int], list[int]]:
         """A group's faces in two parts, the larger first, each with its most typical faces first."""
-        face_ids, found = self._members(group_id)
+        face_ids, found = self._members(self.known, group_id)
         if len(face_ids) < 2:
             raise UserError("A group needs at least two faces to be split.")
         smaller = bisect(found)
@@ -65,21 +164,58 @@ class Advisor:
         )
         return first, second
 
-    def _members(self, group_id: int) -> tuple[np.ndarray, np.ndarray]:
-        self._refresh()
-        inside = self._snapshot.group_ids == group_id
-        return self._face_ids[inside], self._vectors[inside]
+    def _guessed(self, known: Knowledge, items: np.ndarray) -> dict[int, Guess]:
+        labels, chances = Identifier(known, self.parameters).guesses(items)
+        good = chances >= self.parameters.least_chance
+        guesses = map(Guess, known.keys[labels[good]].tolist(), chances[good].tolist())
+        return dict(zip(self._ids(items[good]), guesses, strict=True))
 
-    def _refresh(self) -> None:
-        stamp = constraints.change_stamp(self._library)
-        if stamp == self._stamp:
+    def _open_questions(self, skipped: Collection[Skipped]) -> list[Question]:
+        known = self.known
+        if self._questions is None:
+            self._questions = self._finder.questions(known)
+        pairs = {
+            frozenset(one if isinstance(one, tuple) else (one.group_id, one.other_id)) for one in skipped
+        }
+        ids = [*known.keys.tolist(), None]
+        return [one for one in self._questions if frozenset((ids[one.label], ids[one.other])) not in pairs]
+
+    def _shown(self, question: Question) -> MergeSuggestion:
+        known, count = self._known, self.parameters.telling
+        if question.other == NO_LABEL:
+            other_id, theirs = None, np.array(question.items)
+        else:
+            other_id = int(known.keys[question.other])
+            theirs = telling(known, question.other, known.members[question.label], count)
+        ours = telling(known, question.label, theirs, count)
+        group_id = int(known.keys[question.label])
+        return MergeSuggestion(group_id, other_id, self._ids(ours), self._ids(theirs), question.chance)
+
+    def _members(self, known: Knowledge, group_id: int) -> tuple[np.ndarray, np.ndarray]:
+        inside = np.isin(known.labels, np.flatnonzero(known.keys == group_id))
+        return self._face_ids[inside], known.vectors[inside]
+
+    def _items(self, face_ids: Sequence[int]) -> np.ndarray:
+        items = positions(self._face_ids, np.array(face_ids, int))
+        return items[items >= 0]
+
+    def _ids(self, items: np.ndarray) -> list[int]:
+        return self._face_ids[items].tolist()
+
+    def _label(self, group_id: int) -> int:
+        return self._known.keys.tolist().index(group_id)
+
+    def _load_vectors(self, face_ids: np.ndarray) -> None:
+        space = Space.last_used(self._library)
+        revision = space, vectors.revision(self._library)
+        if revision == self._revision and np.array_equal(face_ids, self._face_ids):
             return
-        with self._library.snapshot():
-            snapshot = constraints.read(self._library)
-            space = Space.last_used(self._library)
-            source = space, vectors.revision(self._library)
-            if source != self._source or not np.array_equal(snapshot.face_ids, self._face_ids):
-                face_ids, found = vectors.load(self._library, space.model if space else "")
-                self._vectors = rows_for(snapshot.face_ids, face_ids, found)
-                self._finder = MergeFinder(self._vectors, space) if space else None
-        self._stamp, self._source, self._snapshot, self._face_ids = stamp, source, snapshot, snapshot.face_ids
+        described_ids, found = vectors.load(self._library, space.model if space else "")
+        self._scale = (4 * space.unit) if space else 1.0
+        self._described = np.isin(face_ids, described_ids)
+        if not np.array_equal(face_ids, described_ids):
+            every = np.zeros((len(face_ids), found.shape[1]), np.float32)
+            every[self._described] = found[np.isin(described_ids, face_ids)]
+            found = every
+        self._vectors, self._face_ids, self._revision = found, face_ids, revision
+        self._finder = MergeFinder(self.parameters)

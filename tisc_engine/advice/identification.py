@@ -1,0 +1,240 @@
+"""Who is who: kernel ridge regression on the reviewer's answers, fitted anew around each question.
+
+A fit sees a few hundred items near those asked about, so its cost doesn't grow with the collection, and
+nothing is stored that an answer or its undoing could make stale.
+"""
+
+import numpy as np
+from scipy.special import expit
+
+from tisc_engine.advice.knowledge import CONFIRMED, EXCLUDED, FREE, NO_LABEL, Knowledge
+from tisc_engine.advice.parameters import AdviceParameters, ItemEvidence, log_odds
+from tisc_engine.neighbours import nearest
+
+
+def kernel_ridge(
+    kernel: np.ndarray, ridges: np.ndarray, targets: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Fit targets of shape (n, k), with a ridge for each of the n examples.
+
+    Returns the dual coefficients, and for each example what a fit without it would predict.
+    """
+    inverse = np.linalg.inv(kernel + np.diag(ridges))  # Unlike SciPy's solvers, it lets other threads run.
+    coefficients = inverse @ targets
+    return coefficients, targets - coefficients / np.diag(inverse)[:, None]
+
+
+class Identifier:
+    """Gives the chance that an item is of a cluster."""
+
+    def __init__(self, knowledge: Knowledge, parameters: AdviceParameters) -> None:
+        self._vectors, self._known, self._parameters = knowledge.vectors, knowledge, parameters
+
+    def candidates(self, label: int) -> tuple[np.ndarray, np.ndarray]:
+        """The items that could be added to a cluster, the likeliest first, and their chances.
+
+        A named cluster's own free items are among them.
+        """
+        items = self._shortlist(label)
+        if not len(items):
+            return items, np.empty(0)
+        chances = self._chances(self.evidence(items, np.array([label]), label))[:, 0]
+        order = np.argsort(-chances, kind="stable")
+        return items[order], chances[order]
+
+    def guesses(self, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each item, the likeliest named cluster, or `NO_LABEL`, and its chance."""
+        labels, chances = np.full(len(items), NO_LABEL), np.zeros(len(items))
+        named = np.flatnonzero(self._known.named)
+        for part in self.batches(items):
+            tried = self.plausible(items[part], named)
+            table = self.chances(items[part], tried)
+            chances[part] = table.max(axis=1)
+            labels[part] = np.where(chances[part] > 0, tried[table.argmax(axis=1)], NO_LABEL)
+        return labels, chances
+
+    def batches(self, items: np.ndarray) -> list[np.ndarray]:
+        """Positions among the items, cut so that those near one named cluster share a fit."""
+        if not (len(items) and self._known.named.any()):
+            return []
+        closest = nearest(self._vectors[items], self._known.directions[self._known.named], 1).indices[:, 0]
+        count = -(-len(items) // self._parameters.guessed_at_once)
+        return np.array_split(np.argsort(closest, kind="stable"), count)
+
+    def doubtful(self) -> np.ndarray:
+        """The items most worth a guess: those outside the named clusters, and those that may be misplaced."""
+        known = self._known
+        named = np.flatnonzero(known.named)
+        items = np.flatnonzero(known.open & known.described)
+        if not (len(items) and len(named)):
+            return items[:0]
+        graph = nearest(self._vectors, known.directions[named], 3)
+        labels, own = named[graph.indices[items]], known.labels[items]
+        useless = (graph.indices[items] < 0) | known.ruled_out(items[:, None], labels)
+        useless |= (labels == own[:, None]) & known.placed[items, None]
+        closeness = np.where(useless, -np.inf, graph.cosines[items]).max(axis=1)
+        at_home = np.where(labels == own[:, None], graph.cosines[items], 0).max(axis=1)
+        margin = self._parameters.doubt_margin * known.scale
+        # In a small cluster an item pulls the centroid its own way, by about this much.
+        margin += 1 / np.sqrt(known.sizes[own])
+        closeness[known.identified[items] & (closeness < at_home - margin)] = -np.inf
+        closeness -= np.where(known.identified[items], at_home / 2, 0)
+        best = np.argsort(-closeness, kind="stable")[: self._parameters.most_candidates]
+        return items[best[np.isfinite(closeness[best])]]
+
+    def ranking(self, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Every cluster, the likeliest home of these items first, and its mean chance, or 0 if remote."""
+        known = self._known
+        labels = np.arange(len(known.named))
+        items = items[known.described[items]]
+        chances = np.zeros(len(labels))
+        if not (len(items) and len(labels)):
+            return labels, chances
+        some = items[:: -(-len(items) // self._parameters.guessed_at_once)]
+        tried = np.union1d(*(self.plausible(some, labels[known.named == kind]) for kind in (True, False)))
+        chances[tried] = self.chances(some, tried).mean(axis=0)
+        barred = known.ruled_out(some[:, None], labels).all(axis=0)
+        order = np.lexsort((-(known.directions @ self._vectors[some].sum(axis=0)), -chances, barred))
+        return order, chances[order]
+
+    def plausible(self, items: np.ndarray, among: np.ndarray) -> np.ndarray:
+        """Those of the clusters that hold one of the items, or are among the nearest to one."""
+        cosines = self._vectors[items] @ self._known.directions[among].T
+        cosines[self._known.ruled_out(items[:, None], among)] = -np.inf
+        best = np.argsort(-cosines, axis=1)[:, : self._parameters.clusters_tried]
+        return np.union1d(among[best], np.intersect1d(self._known.labels[items], among))
+
+    def chances(self, items: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """A table of each item's chance of each cluster. What is ruled out has 0."""
+        table = self._chances(self.evidence(items, labels))
+        table[self._known.ruled_out(items[:, None], labels) | ~self._known.described[items, None]] = 0
+        return table
+
+    def _shortlist(self, label: int) -> np.ndarray:
+        """The items most like some member that may still join the cluster, the most alike first."""
+        known = self._known
+        settled = (known.labels == label) & (known.placed | ~known.named[label])
+        members = self._vectors[self._exemplars(label)[: self._parameters.guessed_at_once]]
+        cosines = self._vectors @ np.vstack([members, known.directions[label]]).T
+        likeness = cosines[:, :-1].max(axis=1) + cosines[:, -1]
+        items = np.flatnonzero(known.open & known.described & ~settled)
+        items = items[~known.ruled_out(items, np.array(label))]
+        return items[np.argsort(-likeness[items], kind="stable")[: self._parameters.most_candidates]]
+
+    def evidence(
+        self, items: np.ndarray, labels: np.ndarray, focus: int = NO_LABEL
+    ) -> ItemEvidence[np.ndarray]:
+        """Arrays that broadcast to (items, labels). `focus` is a cluster that the reviewer vouches for."""
+        known, sums, sizes = self._known, self._known.sums, self._known.sizes
+        examples = self._examples(items, labels, focus)
+        held_by = known.labels[examples]
+        columns = np.union1d(labels, held_by[known.identified[examples]])
+        cosines = self._vectors[items] @ self._vectors[examples].T
+        scores = self._scores(items, cosines, examples, columns, focus)
+        asked = np.searchsorted(columns, labels)
+
+        named = np.column_stack([np.where(known.named[columns], scores, 0), np.zeros((len(items), 2))])
+        second, first = np.sort(named, axis=1)[:, -2:, None].swapaxes(0, 1)
+
+        own = known.labels[items][:, None]
+        inside, elsewhere = own == labels, (own >= 0) & (own != labels)
+        others = np.maximum(sizes[labels] - inside, 1)
+        average = (self._vectors[items] @ sums[labels].T - inside) / others
+        bond = (np.vecdot(self._vectors[items], sums[own[:, 0]])[:, None] - 1) / np.maximum(sizes[own] - 1, 1)
+        mates = sums[own[:, 0]] @ sums[labels].T / (sizes[own] * sizes[labels])
+
+        cosines[items[:, None] == examples] = np.nan
+        near = average.copy()
+        for column, label in enumerate(labels.tolist()):
+            few = -np.sort(-cosines[:, held_by == label], axis=1)[:, : self._parameters.witnesses]
+            count = np.isfinite(few).sum(axis=1)
+            np.divide(np.nansum(few, axis=1), count, out=near[:, column], where=count > 0)
+        return ItemEvidence(
+            constant=np.ones(1),
+            score=scores[:, asked],
+            rival=np.where(named[:, asked] == first, second, first),
+            nearest=near / known.scale,
+            average=average / known.scale,
+            mates=np.where(elsewhere & ~known.named[own], mates, average) / known.scale,
+            bond=np.where(elsewhere & (sizes[own] > 1), bond, 0) / known.scale,
+            size=np.log(others),
+            taken=elsewhere & known.identified[items][:, None],
+            beside=known.seen_with(items[:, None], labels),
+        )
+
+    def _chances(self, evidence: ItemEvidence[np.ndarray]) -> np.ndarray:
+        return expit(log_odds(self._parameters.item_odds, evidence))
+
+    def _scores(
+        self, items: np.ndarray, cosines: np.ndarray, examples: np.ndarray, columns: np.ndarray, focus: int
+    ) -> np.ndarray:
+        """The regression's prediction for each item and each cluster in `columns`."""
+        known, parameters = self._known, self._parameters
+        held_by, states = known.labels[examples], known.states[examples]
+        refused = known.refused(examples[:, None], columns)
+        targets = np.where(refused, parameters.refusal_target, held_by[:, None] == columns)
+        # An unnamed cluster has one vote, whatever its size: it may well be the person asked about.
+        _, kinds, counts = np.unique(held_by, return_inverse=True, return_counts=True)
+        weights = parameters.free_weight / np.where(held_by >= 0, counts[kinds], 1)
+        vouched = known.identified[examples] | ((held_by == focus) & (held_by >= 0))
+        weights[vouched | refused.any(axis=1)] = parameters.accepted_weight
+        weights[vouched & (states == CONFIRMED)] = 1
+        vectors = self._vectors[examples]
+        coefficients, held_out = kernel_ridge(
+            self._kernel(vectors @ vectors.T),
+            (parameters.ridge / weights).astype(np.float32),
+            targets.astype(np.float32),
+        )
+        scores = self._kernel(cosines) @ coefficients
+        learnt = np.isin(items, examples)
+        scores[learnt] = held_out[np.searchsorted(examples, items[learnt])]
+        return scores
+
+    def _kernel(self, cosines: np.ndarray) -> np.ndarray:
+        return np.exp(np.float32(self._parameters.kernel_sharpness) * (cosines - 1))
+
+    def _examples(self, items: np.ndarray, labels: np.ndarray, focus: int) -> np.ndarray:
+        """What one fit learns from, in rising order."""
+        known, parameters = self._known, self._parameters
+        asked = items[: parameters.most_asked]
+        probes = self._vectors[asked[: parameters.guessed_at_once]]
+        refused = np.unique(known.refusals[np.isin(known.refusals[:, 1], labels), 0])
+        parts = [asked, self._around(probes, refused, parameters.most_members)]
+        if focus == NO_LABEL:
+            members = np.flatnonzero(np.isin(known.labels, labels))
+            parts += [self._around(probes, members, parameters.most_asked)]
+            # Each cluster needs an example, however far it lies.
+            parts += [self._exemplars(label)[: parameters.witnesses] for label in labels.tolist()]
+            rivals = (known.states != EXCLUDED) & ~np.isin(known.labels, labels)
+        else:
+            parts += [self._exemplars(focus)[: parameters.most_members]]
+            rivals = known.identified & (known.labels != focus)
+        parts += [self._around(probes, np.flatnonzero(rivals), parameters.most_neighbours)]
+        return np.unique(np.concatenate(parts))
+
+    def _around(self, probes: np.ndarray, pool: np.ndarray, most: int) -> np.ndarray:
+        """Up to `most` of the pool: each probe's nearest, then each one's next, and so on."""
+        if len(pool) <= most:
+            return pool
+        # Copying most of a large collection takes longer than comparing all of it.
+        whole = 4 * len(pool) > len(self._vectors)
+        cosines = (probes @ self._vectors.T)[:, pool] if whole else probes @ self._vectors[pool].T
+        count = min(most, 4 * most // len(probes) + 1)
+        best = np.argpartition(-cosines, count, axis=1)[:, :count]
+        ranked = np.take_along_axis(
+            best, np.argsort(-np.take_along_axis(cosines, best, 1), axis=1), 1
+        ).T.ravel()
+        return pool[ranked[np.sort(np.unique(ranked, return_index=True)[1])[:most]]]
+
+    def _exemplars(self, label: int) -> np.ndarray:
+        """A cluster's members in such an order that any first few stand for all.
+
+        Corrections teach most, and take up to every other place. Members that only the clustering put with
+        a named person come last.
+        """
+        known = self._known
+        members = known.members[label]
+        members = members[np.random.default_rng(0).permutation(len(members))]
+        corrected = known.corrected[members]
+        turns = np.where(corrected, np.cumsum(corrected), np.cumsum(~corrected))
+        return members[np.lexsort((turns, known.named[label] & (known.states[members] == FREE)))]

@@ -1,0 +1,140 @@
+"""Where every item stands, and what the reviewer has said."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from tisc_engine.neighbours import members_of, unit
+
+FREE, ACCEPTED, CONFIRMED, EXCLUDED = range(4)
+NO_LABEL = -1
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """Clusters are labelled from 0, and none is empty."""
+
+    scale: float  # The cosine at which the clustering joins, which makes different vectors comparable.
+    # For each item.
+    vectors: np.ndarray  # Of length 1.
+    described: np.ndarray  # False where the vector is still missing, and zeros stand in.
+    labels: np.ndarray  # Its cluster, or `NO_LABEL`.
+    # `FREE` if only the clustering has spoken, `ACCEPTED` along with its whole cluster, or `CONFIRMED` alone.
+    states: np.ndarray
+    corrected: np.ndarray  # Whether the reviewer put it somewhere other than the clustering did.
+    sources: np.ndarray  # Items of one source, such as a photo, are seldom of one cluster.
+    qualities: np.ndarray  # From 0 to 1, the best.
+    times: np.ndarray  # The latest time from which it can be.
+    # For each cluster.
+    keys: np.ndarray  # Rising positive numbers that stay with a cluster while its label changes.
+    named: np.ndarray  # Two named clusters are known to differ.
+    beginnings: np.ndarray  # It holds no item whose time is earlier.
+    # Pairs.
+    sightings: np.ndarray  # Rows of two items that were seen together, though their sources differ.
+    rejections: np.ndarray  # Rows of an item and a cluster that the reviewer says it isn't of.
+    separations: np.ndarray  # Rows of two items whose clusters the reviewer says differ.
+
+    @cached_property
+    def members(self) -> list[np.ndarray]:
+        return members_of(self.labels)
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.labels[self.labels >= 0], minlength=len(self.named))
+
+    @cached_property
+    def sums(self) -> np.ndarray:
+        """Of each cluster's vectors."""
+        items = np.flatnonzero(self.labels >= 0)
+        entries = np.ones(len(items), np.float32), (self.labels[items], items)
+        return sparse.csr_array(entries, shape=(len(self.named), len(self.labels))) @ self.vectors
+
+    @cached_property
+    def directions(self) -> np.ndarray:
+        return unit(self.sums)
+
+    @cached_property
+    def open(self) -> np.ndarray:
+        """Which items may still be suggested for a cluster."""
+        return (self.states != EXCLUDED) & ~((self.states == CONFIRMED) & self.identified)
+
+    @cached_property
+    def placed(self) -> np.ndarray:
+        """Which items the reviewer has put in their cluster."""
+        return (self.states == ACCEPTED) | (self.states == CONFIRMED)
+
+    @cached_property
+    def identified(self) -> np.ndarray:
+        """Which items the reviewer has put in a named cluster."""
+        return self.placed & np.append(self.named, False)[self.labels]
+
+    @cached_property
+    def separated(self) -> np.ndarray:
+        """Rows of an item and a cluster that holds an item that it was separated from."""
+        items, others = np.concatenate([self.separations, self.separations[:, ::-1]]).T
+        rows = np.column_stack([items, self.labels[others]])
+        # The later word wins: the reviewer may since have put the two together.
+        return rows[(rows[:, 1] >= 0) & (rows[:, 1] != self.labels[items])]
+
+    @cached_property
+    def refusals(self) -> np.ndarray:
+        """Rows of an item and a cluster, for every no that was said of the item itself."""
+        return np.concatenate([self.rejections, self.separated])
+
+    def refused(self, items: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Whether the reviewer has said no to each item, or to its unnamed cluster, for each label.
+
+        The arguments are broadcast against each other.
+        """
+        own = self.labels[items]
+        whole = _among(own, labels, self.labels[self.separated[:, 0]], self.separated[:, 1])
+        whole &= (own >= 0) & ~self.named[own]
+        return whole | _among(items, labels, *self.refusals.T)
+
+    def ruled_out(self, items: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Like `refused`, and also true of an item from before the cluster's beginning."""
+        return self.refused(items, labels) | (self.times[items] < self.beginnings[labels])
+
+    def seen_with(self, items: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Whether each item was seen beside a member of each cluster. The arguments are broadcast."""
+        near = np.flatnonzero(np.isin(self.sources, self.sources[items]))
+        keys, counts = np.unique(
+            self.sources[near].astype(np.int64) << 32 | self.labels[near] + 1, return_counts=True
+        )
+        wanted = self.sources[items].astype(np.int64) << 32 | labels + 1
+        places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+        others = np.where(keys[places] == wanted, counts[places], 0) - (self.labels[items] == labels)
+        seers, seen = np.concatenate([self.sightings, self.sightings[:, ::-1]]).T
+        return (others > 0) | _among(items, labels, seers, self.labels[seen])
+
+    def meetings(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
+        """How often each pair of clusters was seen together."""
+        items = np.flatnonzero(self.labels >= 0)
+        entries = np.ones(len(items)), (self.labels[items], self.sources[items])
+        seen = sparse.csr_array(entries, shape=(len(self.named), self.sources.max() + 1)).sign()
+        pairs = self.labels[self.sightings]
+        pairs = pairs[(pairs >= 0).all(axis=1)]
+        sighted = sparse.csr_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(self.named),) * 2)
+        return (seen @ seen.T + sighted + sighted.T)[these, those] if len(these) else np.empty(0)
+
+    def kept_apart(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
+        """Whether answers or times speak against each pair of clusters being one."""
+        holders, refusers = self.labels[self.refusals[:, 0]], self.refusals[:, 1]
+        earliest = np.full(len(self.named), np.iinfo(np.int64).max)
+        np.minimum.at(earliest, self.labels[self.labels >= 0], self.times[self.labels >= 0])
+        apart = np.zeros(len(these), bool)
+        for one, other in ((these, those), (those, these)):
+            apart |= _among(one, other, holders, refusers) | (earliest[one] < self.beginnings[other])
+        return apart
+
+
+def positions(ordered: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Where each wanted value stands in a rising array, or -1."""
+    return np.where(np.isin(wanted, ordered), np.searchsorted(ordered, wanted), -1)
+
+
+def _among(firsts: np.ndarray, seconds: np.ndarray, listed: np.ndarray, partners: np.ndarray) -> np.ndarray:
+    """Whether each pair of a first and a second is among the pairs of a listed one and its partner."""
+    return np.isin(firsts.astype(np.int64) << 32 | seconds, listed.astype(np.int64) << 32 | partners)

@@ -1,0 +1,76 @@
+"""Every tuned number of the advice. docs/benchmarks/review.md says how they were chosen."""
+
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+T = TypeVar("T", float, np.ndarray)
+
+
+class ItemEvidence(NamedTuple, Generic[T]):
+    """What speaks for an item being of a cluster, or the weight of each kind in the log-odds.
+
+    Cosines, here and below, are divided by the vectors' scale.
+    """
+
+    constant: T
+    score: T  # What the regression predicts for the cluster without the item's own label.
+    rival: T  # Its highest prediction for any named cluster besides.
+    nearest: T  # The mean cosine to the nearest few members.
+    average: T  # The mean cosine to all members.
+    mates: T  # The same, averaged over the item's own cluster, if that is unnamed.
+    bond: T  # The mean cosine to its own cluster, if that is another.
+    size: T  # The logarithm of the cluster's size.
+    taken: T  # 1 if the reviewer has accepted it with another named cluster.
+    beside: T  # 1 if it was seen beside a member.
+
+
+class PairEvidence(NamedTuple, Generic[T]):
+    """What speaks for two clusters being one. An item that is in none counts as a cluster of one."""
+
+    constant: T
+    average: T  # The mean cosine between their members.
+    centres: T  # The cosine between their centroids.
+    rival: T  # The smaller one's highest such cosine to a third cluster.
+    smaller: T  # The logarithms of their sizes.
+    larger: T
+    beside: T  # The root of the share of the smaller one that was seen beside the larger.
+
+
+def log_odds(weights: tuple[float, ...], evidence: tuple[np.ndarray, ...]) -> np.ndarray:
+    return np.asarray(sum(weight * one for weight, one in zip(weights, evidence, strict=True)))
+
+
+@dataclass(frozen=True)
+class AdviceParameters:
+    # The regression.
+    kernel_sharpness: float = 2.0  # The kernel is exp(this × (cosine − 1)).
+    ridge: float = 0.3  # For a confirmed item. It is divided by the weights below.
+    accepted_weight: float = 0.5  # A cluster that was named as a whole may hide a wrong item.
+    free_weight: float = 0.3  # Of an unnamed cluster in all, or of one item that is in none.
+    refusal_target: float = -0.5  # Members have 1 and others 0.
+    witnesses: int = 3  # How many members count as the nearest few.
+
+    # Logistic regressions on the tuning albums, which the benchmark row `review-odds` fits again.
+    item_odds: ItemEvidence[float] = ItemEvidence(-5.0, 5.0, -3.0, 2.5, 0.0, 1.5, -0.5, 0.0, -2.0, -3.0)
+    pair_odds: PairEvidence[float] = PairEvidence(-6.0, 3.0, 3.0, -1.0, 0.0, 0.0, -8.0)
+
+    # How much one question looks at, which bounds its time in a collection of any size.
+    most_members: int = 120  # Of the cluster asked about.
+    most_asked: int = 300  # Of the items asked about. The others are predicted, but not learnt from.
+    most_neighbours: int = 240  # Items around those.
+    most_candidates: int = 600
+    guessed_at_once: int = 60
+    clusters_tried: int = 5  # For each item whose cluster is guessed, and each cluster that might merge.
+
+    # What is worth showing.
+    least_chance: float = 0.1
+    plausible_chance: float = 0.3  # From here on, a question about a named cluster comes before all others.
+    likely_chance: float = 0.5
+    different_chance: float = 0.02  # Below this, two clusters are clearly different.
+    doubt_margin: float = 0.25  # An accepted item is checked if another centroid is within this of its own.
+    junk_size: int = 4  # Unnamed clusters up to this size, or below this mean quality, are asked about last.
+    junk_quality: float = 0.3
+    most_offered: int = 12  # Items without a cluster, in one question.
+    telling: int = 6  # Items that stand for a cluster in a question.
