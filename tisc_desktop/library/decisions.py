@@ -136,7 +136,7 @@ def accept(library: Library, homes: Mapping[int, int]) -> None:
 
 
 def refuse(library: Library, homes: Mapping[int, int]) -> None:
-    """Say that each face, by its id, isn't of the group that it was offered for. If it is there, it leaves."""
+    """Say that each face isn't of the group that it was offered for. If it is there, it leaves."""
     with history.record(library, f"Reject {counted(len(homes), 'face')}"):
         for group_id, members in _by_group(library, list(homes)).items():
             reject(library, [face_id for face_id in members if homes[face_id] == group_id])
@@ -148,9 +148,8 @@ def refuse(library: Library, homes: Mapping[int, int]) -> None:
 
 def confirm_groups(library: Library, group_ids: Sequence[int]) -> None:
     """Confirm every face of these groups."""
-    with library.transaction():
-        with history.record(library, f"Confirm {_groups_in_words(library, group_ids)}"):
-            confirm(library, _faces_of(library, group_ids))
+    with history.record(library, f"Confirm {_groups_in_words(library, group_ids)}"):
+        confirm(library, _faces_of(library, group_ids))
 
 
 def ignore(library: Library, face_ids: Sequence[int]) -> None:
