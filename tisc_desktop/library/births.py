@@ -61,6 +61,15 @@ def set_birth(library: Library, group_id: int, born: str | None) -> None:
                        ON CONFLICT (group_id) DO UPDATE SET born = :born""",
                     {"group": group_id, "born": born},
                 )
+                _withdraw_suggestions(library, group_id)
+
+
+def _withdraw_suggestions(library: Library, group_id: int) -> None:
+    """What a run proposed from before the birth. These aren't rejections, since the date may be mistyped."""
+    suggested = "SELECT face_id FROM members WHERE group_id = ? AND state = 'suggested' ORDER BY 1"
+    face_ids = np.array(library.column(suggested, (group_id,)), int)
+    early = face_ids[limits(library, face_ids).too_early(group_id)]
+    library.execute_many("DELETE FROM proposals WHERE face_id = ?", [(one,) for one in early.tolist()])
 
 
 def births(library: Library) -> dict[int, str]:

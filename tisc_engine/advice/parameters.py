@@ -42,6 +42,10 @@ def log_odds(weights: tuple[float, ...], evidence: tuple[np.ndarray, ...]) -> np
     return np.asarray(sum(weight * one for weight, one in zip(weights, evidence, strict=True)))
 
 
+_ITEM_ODDS = ItemEvidence(-5.0, 5.0, -3.0, 2.5, 0.0, 1.5, -0.5, 0.0, -2.0, -3.0)
+_PAIR_ODDS = PairEvidence(-6.0, 3.0, 3.0, -1.0, 0.0, 0.0, -6.0)
+
+
 @dataclass(frozen=True)
 class AdviceParameters:
     # The regression.
@@ -53,8 +57,8 @@ class AdviceParameters:
     witnesses: int = 3  # How many members count as the nearest few.
 
     # Logistic regressions on the tuning albums, which the benchmark row `review-odds` fits again.
-    item_odds: ItemEvidence[float] = ItemEvidence(-5.0, 5.0, -3.0, 2.5, 0.0, 1.5, -0.5, 0.0, -2.0, -3.0)
-    pair_odds: PairEvidence[float] = PairEvidence(-6.0, 3.0, 3.0, -1.0, 0.0, 0.0, -8.0)
+    item_odds: tuple[float, ...] = _ITEM_ODDS
+    pair_odds: tuple[float, ...] = _PAIR_ODDS
 
     # How much one question looks at, which bounds its time in a collection of any size.
     most_members: int = 120  # Of the cluster asked about.
@@ -68,9 +72,14 @@ class AdviceParameters:
     least_chance: float = 0.1
     plausible_chance: float = 0.3  # From here on, a question about a named cluster comes before all others.
     likely_chance: float = 0.5
+    sure_chance: float = 0.9
     different_chance: float = 0.02  # Below this, two clusters are clearly different.
     doubt_margin: float = 0.25  # An accepted item is checked if another centroid is within this of its own.
     junk_size: int = 4  # Unnamed clusters up to this size, or below this mean quality, are asked about last.
     junk_quality: float = 0.3
     most_offered: int = 12  # Items without a cluster, in one question.
     telling: int = 6  # Items that stand for a cluster in a question.
+
+    def sureness(self, chance: float) -> int:
+        """From 0 to 3: how many of plausible, likely and sure a chance is."""
+        return sum(chance >= one for one in (self.plausible_chance, self.likely_chance, self.sure_chance))

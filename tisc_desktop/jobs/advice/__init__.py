@@ -23,6 +23,7 @@ __all__ = ["Advisor", "Difference", "Guess", "MergeSuggestion"]
 class Guess(NamedTuple):
     group_id: int
     chance: float
+    sureness: int  # From 0, a long shot, to 3, nearly certain.
 
 
 @dataclass(frozen=True)
@@ -84,12 +85,17 @@ class Advisor:
             accepted = items[known.identified[items]]
             homes = dict(zip(self._ids(accepted), known.keys[known.labels[accepted]].tolist(), strict=True))
             found = [one for one in self._guessed(known, items).items() if homes.get(one[0]) != one[1][0]]
-            return dict(sorted(found, key=lambda one: -one[1].chance))
+            found.sort(key=lambda one: -one[1].chance)
+            # Equally sure faces of one person stand together, where a stranger among them catches the eye.
+            runs: dict[tuple[int, int], list[tuple[int, Guess]]] = {}
+            for face_id, guess in found:
+                runs.setdefault((guess.sureness, guess.group_id), []).append((face_id, guess))
+            return dict(one for run in runs.values() for one in run)
         if group_id not in known.keys:
             return {}
         items, chances = identifier.candidates(self._label(group_id))
         return {
-            face_id: Guess(group_id, chance)
+            face_id: self._guess(group_id, chance)
             for face_id, chance in zip(self._ids(items), chances.tolist(), strict=True)
             if chance >= self.parameters.least_chance
         }
@@ -105,7 +111,7 @@ class Advisor:
         """Every group, the likeliest home of these faces first."""
         known = self.known
         labels, chances = Identifier(known, self.parameters).ranking(self._items(face_ids))
-        return list(map(Guess, known.keys[labels].tolist(), chances.tolist()))
+        return list(map(self._guess, known.keys[labels].tolist(), chances.tolist()))
 
     def merge_suggestions(self, limit: int, skipped: Collection[Skipped] = ()) -> list[MergeSuggestion]:
         """The questions of Same Person?, in their order.
@@ -164,10 +170,13 @@ class Advisor:
         )
         return first, second
 
+    def _guess(self, group_id: int, chance: float) -> Guess:
+        return Guess(group_id, chance, self.parameters.sureness(chance))
+
     def _guessed(self, known: Knowledge, items: np.ndarray) -> dict[int, Guess]:
         labels, chances = Identifier(known, self.parameters).guesses(items)
         good = chances >= self.parameters.least_chance
-        guesses = map(Guess, known.keys[labels[good]].tolist(), chances[good].tolist())
+        guesses = map(self._guess, known.keys[labels[good]].tolist(), chances[good].tolist())
         return dict(zip(self._ids(items[good]), guesses, strict=True))
 
     def _open_questions(self, skipped: Collection[Skipped]) -> list[Question]:

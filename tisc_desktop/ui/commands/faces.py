@@ -8,6 +8,8 @@ from tisc_desktop.records import FaceState
 from tisc_desktop.ui.commands.command import Scope, Situation, command
 from tisc_desktop.ui.context import Place, View
 from tisc_desktop.ui.dialogs.people import ChoosePersonDialog, Target
+from tisc_desktop.ui.pages.review.likely import LIKELY_VIEWS, LikelyPage
+from tisc_desktop.ui.pages.same import SamePage
 from tisc_desktop.wording import counted
 
 
@@ -16,15 +18,42 @@ def _on_selected(scope: Scope, decide: Callable[[Library, Sequence[int]], object
     scope.session.decide(lambda library: decide(library, faces))
 
 
-@command("&Confirm", "C", lambda now: now.faces_may_be_grouped, "confirm")
+@command("&Confirm", "C", lambda now: now.faces_may_be_grouped or len(now.groups) > 1, "confirm")
 def confirm(scope: Scope) -> None:
-    _on_selected(scope, decisions.confirm)
-    scope.page.move_on()
+    page = scope.page
+    if len(scope.now.groups) > 1:
+        scope.context.actions["confirm_people"].trigger()
+    elif isinstance(page, LikelyPage):
+        page.accept(page.selected_faces())
+    else:
+        _on_selected(scope, decisions.confirm)
+        page.move_on()
 
 
 @command("&Reject", "X; Del; Backspace", lambda now: now.faces_may_be_grouped, "reject")
 def reject(scope: Scope) -> None:
-    _on_selected(scope, decisions.reject)
+    if isinstance(page := scope.page, LikelyPage):
+        page.refuse(page.selected_faces())
+    else:
+        _on_selected(scope, decisions.reject)
+
+
+@command("Accept &Up to Here", "U", lambda now: now.faces and now.view in LIKELY_VIEWS, "confirm")
+def accept_up_to(scope: Scope) -> None:
+    if isinstance(page := scope.page, LikelyPage):
+        page.accept_up_to(page.selected_faces()[-1])
+
+
+@command("Accept &Best Guess", "B", lambda now: now.faces and now.summary.people, "confirm")
+def accept_guess(scope: Scope) -> None:
+    """Only guesses that were shown: a selection can reach far beyond the screen."""
+    page = scope.page
+    if isinstance(page, LikelyPage):
+        page.accept(page.selected_faces())
+    elif homes := scope.context.guesses.shown(page.selected_faces()):
+        scope.session.decide(lambda library: decisions.accept(library, homes))
+    else:
+        scope.context.said.emit("There is no guess for these faces. Choose someone with Move To.")
 
 
 @command("Confirm &All", "Shift+C", lambda now: now.view in (View.GROUP, View.NEEDS_REVIEW))
@@ -63,9 +92,8 @@ def move(scope: Scope) -> None:
         )
 
     title = f"Move {counted(len(faces), 'face')} to…"
-    ChoosePersonDialog(
-        scope.parent, scope.context, title, "Move", move_to, without=scope.page.selected_groups()
-    )
+    here = scope.page.selected_groups()
+    ChoosePersonDialog(scope.parent, scope.context, title, "Move", move_to, faces=faces, without=here)
 
 
 @command("&New Group", "G", lambda now: now.faces, "group")
@@ -78,9 +106,16 @@ def similar(scope: Scope) -> None:
     scope.pages.go(Place(View.SIMILAR, (scope.page.selected_faces()[0],)))
 
 
-@command("&Ignore", "I", lambda now: now.faces and now.view != View.IGNORED, "ignored")
+def _can_ignore(now: Situation) -> bool:
+    return (bool(now.faces) and now.view != View.IGNORED) or (now.view == View.SAME and now.has_question)
+
+
+@command("&Ignore", "I", _can_ignore, "ignored")
 def ignore(scope: Scope) -> None:
-    _on_selected(scope, decisions.ignore)
+    if isinstance(page := scope.page, SamePage) and not page.selected_faces():
+        page.ignore()
+    else:
+        _on_selected(scope, decisions.ignore)
 
 
 @command("Not a &Face", "Shift+I", lambda now: now.faces)

@@ -2,15 +2,24 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
-from tisc_desktop.library import decisions
+from tisc_desktop.library import births, decisions, search
 from tisc_desktop.library.decisions import NameTaken
+from tisc_desktop.library.grammar import searchable
+from tisc_desktop.records import clean_name
 from tisc_desktop.ui.commands import updates
 from tisc_desktop.ui.commands.command import Condition, Scope, command
 from tisc_desktop.ui.context import Place, View
 from tisc_desktop.ui.dialogs.dialog import ask, tell
 from tisc_desktop.ui.dialogs.people import ChoosePersonDialog, SplitDialog, Target
+from tisc_desktop.ui.commands.companions import Companions
+from tisc_desktop.ui.dialogs.review.birth import BirthDialog
+from tisc_desktop.ui.dialogs.review.compare import CompareDialog
 from tisc_desktop.ui.widgets.lists import FACES
+
+if TYPE_CHECKING:
+    from tisc_desktop.jobs.advice import Difference
 
 
 def connect(scope: Scope) -> None:
@@ -25,6 +34,7 @@ def connect(scope: Scope) -> None:
     for target in (scope.sidebar.list, scope.pages.overview.rows):
         target.dropped.connect(partial(_take_drop, scope))
     scope.pages.overview.strictness_chosen.connect(regroup)
+    Companions(scope)
 
 
 @command("&Rename", "F2", lambda now: now.one_group)
@@ -38,35 +48,45 @@ def rename(scope: Scope) -> None:
 
 
 def give_name(scope: Scope, group_id: int, name: str, merge_without_asking: bool) -> None:
+    if not merge_without_asking:
+        # A name that was left in its field, by a click elsewhere, never met the field's offers.
+        others = [person.label for person in scope.session.summary.people if person.id != group_id]
+        alike = [label for label in others if searchable(label) == searchable(clean_name(name))]
+        own = scope.session.summary.groups.get(group_id)
+        if alike and clean_name(name) not in (*alike, own and own.label):
+            name = alike[0]
+
     def offer_merge(error: Exception) -> None:
         if not isinstance(error, NameTaken):
             scope.session.failed.emit(error)
             return
-        join = partial(merge_into, scope, [group_id], error.group_id)
-        if merge_without_asking:
-            join()
-        else:
-            text = f"“{error.name}” already exists. Are these the same person? You can undo a merge."
-            ask(scope.parent, "Merge them?", text, "Merge", join)
+        text = f"“{error.name}” already exists. Are these the same person? You can undo a merge."
+        merge_into(scope, [group_id], error.group_id, question="" if merge_without_asking else text)
 
     scope.session.decide(lambda library: decisions.name_group(library, group_id, name), otherwise=offer_merge)
 
 
-@command("M&erge…", "Ctrl+M", lambda now: now.groups, "same")
+# J for join: Qt turns Ctrl into Command on macOS, where Command+M minimises.
+@command("M&erge…", "Ctrl+J", lambda now: now.groups, "same")
 def merge(scope: Scope) -> None:
     groups = scope.now.groups
     ids, named = [group.id for group in groups], [group.id for group in groups if group.named]
     join = partial(merge_into, scope, ids)
     choose = partial(ChoosePersonDialog, scope.parent, scope.context, verb="Merge", then=join)
     if len(groups) == 1:
-        choose(title=f"Merge {groups[0].label} into…", without=ids)
+        scope.session.main.ask(
+            lambda library: search.face_ids(library, search.Selection(ids[0])),
+            lambda faces: choose(title=f"Merge {groups[0].label} into…", faces=faces, without=ids),
+            key="merge",
+        )
     elif len(named) > 1:
         choose(title="Which name stays?", only=named)
     else:
         join(named[0] if named else max(groups, key=lambda group: group.faces).id)
 
 
-def merge_into(scope: Scope, group_ids: list[int], target: Target) -> None:
+def merge_into(scope: Scope, group_ids: list[int], target: Target, *, question: str = "") -> None:
+    """Groups that clearly differ are shown side by side first. Otherwise `question`, if any, is asked."""
     into, name = (group_ids[0], target) if isinstance(target, str) else (target, None)
     place = scope.pages.place
     was_open = place.view == View.GROUP and place.ids[0] in (*group_ids, into)
@@ -75,7 +95,19 @@ def merge_into(scope: Scope, group_ids: list[int], target: Target) -> None:
         if was_open:
             scope.pages.go(Place(View.GROUP, (into,)))
 
-    scope.session.decide(lambda library: decisions.merge(library, group_ids, into, name), follow)
+    def join() -> None:
+        scope.session.decide(lambda library: decisions.merge(library, group_ids, into, name), follow)
+
+    def check(difference: "Difference | None") -> None:
+        if difference is not None:
+            CompareDialog(scope.parent, scope.context, difference).accepted.connect(join)
+        elif question:
+            ask(scope.parent, "Merge them?", question, "Merge", join)
+        else:
+            join()
+
+    key = f"merge {group_ids}"
+    scope.session.advise(lambda advisor: advisor.difference(group_ids, into), check, key=key)
 
 
 def _take_drop(scope: Scope, kind: str, ids: list[int], group_id: int) -> None:
@@ -101,6 +133,34 @@ def split(scope: Scope) -> None:
             )
 
     scope.session.advise(lambda advisor: advisor.split(group.id), preview, key="split")
+
+
+@command("&Likely Faces", "Ctrl+Shift+L", lambda now: now.summary.groups, "search")
+def likely_faces(scope: Scope) -> None:
+    """Of the group that is open, else of the one whose companions are on offer, else of everyone."""
+    now, companions = scope.now, scope.parent.findChild(Companions)
+    group_id = now.group_ids[0] if now.one_group and now.view != View.WHO else companions and companions.offered
+    scope.pages.go(Place(View.LIKELY_FOR, (group_id,)) if group_id else Place(View.LIKELY))
+
+
+@command("&Birth Date…", "Ctrl+B", lambda now: now.one_group and now.groups[0].named)
+def birth_date(scope: Scope) -> None:
+    person = scope.now.groups[0]
+
+    def save(born: str | None) -> None:
+        scope.session.decide(lambda library: births.set_birth(library, person.id, born))
+
+    scope.session.main.ask(
+        births.births,
+        lambda known: BirthDialog(scope.parent, person.label, known.get(person.id, ""), save),
+        key="birth",
+    )
+
+
+@command("&Confirm People", "", lambda now: now.groups, "confirm")
+def confirm_people(scope: Scope) -> None:
+    group_ids = scope.now.group_ids
+    scope.session.decide(lambda library: decisions.confirm_groups(library, group_ids))
 
 
 @command("&Ignore Group", "Ctrl+I", lambda now: now.groups, "ignored")

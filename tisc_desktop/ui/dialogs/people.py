@@ -1,21 +1,24 @@
 """Choose who some faces or groups belong to, and preview an automatic split."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, QRect, QSize, Qt
+from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QLineEdit, QListView, QStyle, QWidget
 
-from tisc_desktop.library.decisions import LONGEST_NAME
-from tisc_desktop.records import clean_name
 from tisc_desktop.ui import theme, thumbnails, widgets
 from tisc_desktop.ui.context import Context
 from tisc_desktop.ui.dialogs.dialog import Dialog
 from tisc_desktop.ui.rendering import Look
 from tisc_desktop.ui.widgets.grids import FaceGrid
 from tisc_desktop.ui.widgets.lists import KeyedList
-from tisc_desktop.ui.widgets.sidebar import searchable
+from tisc_desktop.ui.widgets.name_edit import NameEdit, new_person
+from tisc_desktop.ui.guesses import SURENESS
 from tisc_desktop.wording import counted
+
+if TYPE_CHECKING:
+    from tisc_desktop.jobs.advice import Guess
 
 Target = int | str  # A group, or the name of a new person.
 _COVER = 40
@@ -25,6 +28,7 @@ class _Targets(KeyedList[Target]):
     def __init__(self, context: Context) -> None:
         super().__init__("People and groups")
         self._context = context
+        self.remarks: dict[int, str] = {}
         self.setSelectionMode(QListView.SelectionMode.SingleSelection)
         context.thumbnails.arrived.connect(self.viewport().update)
 
@@ -36,17 +40,38 @@ class _Targets(KeyedList[Target]):
         cover, text = QRect(rect.x() + 6, rect.y() + 4, _COVER, _COVER), rect.adjusted(_COVER + 16, 0, -10, 0)
         if isinstance(key, str):
             theme.icon("ungrouped").paint(painter, cover.adjusted(8, 8, -8, -8))
-            self.paint_text(painter, text, f"New person “{key}”", "accent")
+            self.paint_text(painter, text, new_person(key), "accent")
         elif group := self._context.session.summary.groups.get(key):
             picture = self._context.thumbnails.face(
                 group.cover_face_id, Look.ALIGNED, _COVER, self.devicePixelRatioF()
             )
             thumbnails.paint(painter, cover, picture, _COVER / 2)
-            self.paint_text(painter, text.adjusted(0, 0, -50, 0), group.label)
+            remark, name = self.remarks.get(key, ""), text.adjusted(0, 0, -50, 0)
+            self.paint_text(painter, name, remark, "accent", Qt.AlignmentFlag.AlignRight)
+            name.adjust(0, 0, -painter.fontMetrics().horizontalAdvance(remark), 0)
+            self.paint_text(painter, name, group.label)
             self.paint_text(painter, text, f"{group.faces:,}", "muted", Qt.AlignmentFlag.AlignRight)
 
 
+class _Search(NameEdit):
+    """Its offers stand in the dialog's list rather than in a pop-up."""
+
+    def __init__(self, context: Context, targets: _Targets) -> None:
+        super().__init__(context.session)
+        self._targets = targets
+        self.setPlaceholderText("Search, or type a new name")
+        self.textEdited.disconnect(self._offer)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self._targets.keyPressEvent(event)
+        else:
+            QLineEdit.keyPressEvent(self, event)
+
+
 class ChoosePersonDialog(Dialog):
+    """With `faces`, the likeliest owners of those faces come first."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -55,6 +80,7 @@ class ChoosePersonDialog(Dialog):
         verb: str,
         then: Callable[[Target], object],
         *,
+        faces: Sequence[int] = (),
         without: Collection[int] = (),
         only: Collection[int] | None = None,
     ) -> None:
@@ -62,10 +88,9 @@ class ChoosePersonDialog(Dialog):
         groups = context.session.summary.groups.values()
         self._labels = {group.label for group in groups}
         self._groups = [one for one in groups if one.id not in without and (only is None or one.id in only)]
-        self.name = QLineEdit(placeholderText="Search, or type a new name", maxLength=LONGEST_NAME)
-        self.name.setAccessibleName("Name")
-        self.name.installEventFilter(self)
+        self._closed = False
         self.list = _Targets(context)
+        self.name = _Search(context, self.list)
         self.list.empty_text = "Type a name."
         self.list.selection_changed.connect(lambda: self.ok.setEnabled(bool(self.list.selected())))
         self.list.opened.connect(self.accept)
@@ -73,25 +98,36 @@ class ChoosePersonDialog(Dialog):
         self.accepted.connect(lambda: then(self.list.selected()[0]))
         self.ok.setEnabled(False)
         self._search("")
+        if faces:
+            # Nothing is chosen until the order is known, or Return would take whoever comes first by name.
+            self.list.clearSelection()
+            context.session.advise(lambda advisor: advisor.likeliest_groups(faces), self._rank, key="move")
         self.present(widgets.label(title, "title", wrap=True), self.name, self.list, height=480)
         self.name.setFocus()
 
-    def _search(self, text: str) -> None:
-        name = clean_name(text)
-        query = searchable(name)
-        found = [group for group in self._groups if query in searchable(group.label)]
-        found.sort(key=lambda group: (group.label != name, not searchable(group.label).startswith(query)))
-        new = [name] if name and name not in self._labels else []
-        keys: list[Target] = [*(group.id for group in found), *new]
-        self.list.show_keys(keys, [*(group.label for group in found), *new])
-        self.list.select(keys[:1])
+    def done(self, result: int) -> None:
+        self._closed = True
+        super().done(result)
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        pressed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
-        if pressed and isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
-            self.list.keyPressEvent(event)
-            return True
-        return False
+    def _rank(self, guesses: "list[Guess]") -> None:
+        if self._closed:
+            return
+        named = {group.id for group in self._groups if group.named}
+        # An unnamed group comes before a person only if it is the likelier, and plausible.
+        guesses.sort(key=lambda guess: not (guess.sureness or guess.group_id in named))
+        self.name.likeliest = [guess.group_id for guess in guesses]
+        self.list.remarks = {one.group_id: SURENESS[one.sureness] for one in guesses if one.sureness}
+        chosen = self.list.selected()
+        self._search(self.name.text())
+        if chosen:
+            self.list.select(chosen)
+
+    def _search(self, text: str) -> None:
+        offered = self.name.offers_among(self._groups, text)
+        found = [one for one in offered if not (isinstance(one, str) and one in self._labels)]
+        keys: list[Target] = [one if isinstance(one, str) else one.id for one in found]
+        self.list.show_keys(keys, [new_person(one) if isinstance(one, str) else one.label for one in found])
+        self.list.select(keys[:1])
 
 
 class SplitDialog(Dialog):

@@ -1,50 +1,21 @@
-"""Same person? Likely merges one at a time, the one that settles most faces first."""
+"""Same person? Likely merges one at a time: those of named people first, and junk last."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedLayout, QWidget
+from PySide6.QtWidgets import QStackedLayout
 
 from tisc_desktop.library import decisions
 from tisc_desktop.library.database import Library
 from tisc_desktop.ui import actions, widgets
-from tisc_desktop.ui.context import Context, Place
+from tisc_desktop.ui.context import Context, Place, View
 from tisc_desktop.ui.pages.page import MARGINS, Page
 from tisc_desktop.ui.widgets import STRETCH
-from tisc_desktop.ui.widgets.grids import FaceGrid
-from tisc_desktop.wording import counted
+from tisc_desktop.ui.widgets.side import UNGROUPED, Side
 
 if TYPE_CHECKING:
     from tisc_desktop.jobs.advice import MergeSuggestion
-
-
-class _AllAtOnce(FaceGrid):
-    """As large as they can be without scrolling."""
-
-    def columns(self, room: int) -> int:
-        fitting = (
-            count for count in range(2, 6) if -(-len(self.keys) // count) * (room // count) <= self.height()
-        )
-        return next(fitting, 6)
-
-
-class _Side(QWidget):
-    def __init__(self, context: Context, name: str) -> None:
-        super().__init__()
-        self._context = context
-        self.title = widgets.ElidedLabel(role="title")
-        self._count = widgets.label(role="muted")
-        self.grid = _AllAtOnce(context, name)
-        heading = widgets.row(self.title, self._count, margins=(6, 0))
-        widgets.styled(self, "card", widgets.column(heading, self.grid, margins=(8, 8)))
-
-    def show_side(self, group_id: int | None, face_ids: list[int]) -> None:
-        group = self._context.session.summary.groups.get(group_id or 0)
-        self.title.setText("Ungrouped" if group is None else group.label)
-        self._count.setText(counted(len(face_ids) if group is None else group.faces, "face"))
-        self.grid.clearSelection()
-        self.grid.show_keys(face_ids)
-        self.grid.fit_cells()
 
 
 class SamePage(Page):
@@ -53,7 +24,8 @@ class SamePage(Page):
         self.question: MergeSuggestion | None = None
         self._skipped: list[MergeSuggestion] = []
         self._answering = False
-        self.sides = (_Side(context, "First side"), _Side(context, "Second side"))
+        self.sides = (Side(context, "First side"), Side(context, "Second side"))
+        self.subtitle = widgets.ElidedLabel(role="muted")
         for side, other in (self.sides, self.sides[::-1]):
             self.watch(side.grid).pressed.connect(other.grid.clearSelection)
         self.yes, self.no, self.skip_button = (
@@ -66,22 +38,30 @@ class SamePage(Page):
                 ("skip_pair", "Skip", ""),
             )
         )
-        for button in (self.yes, self.no, self.skip_button):
+        self.ignore_button = widgets.button("", self.ignore)
+        self.ignore_button.setToolTip("Strangers, or no faces at all: hide the right-hand side")
+        self._ignore_first = widgets.link("Ignore", lambda: self.ignore(first_side=True))
+        self.sides[0].heading.addWidget(self._ignore_first)
+        answers = (self.yes, self.no, self.skip_button, self.ignore_button)
+        for button in answers:
             button.setMinimumSize(140, 38)
         question = widgets.column(
-            widgets.row(widgets.label("Same person?", "title"), STRETCH, *self.buttons("aligned")),
+            widgets.row(widgets.label("Same person?", "title"), self.subtitle, *self.buttons("aligned"), spacing=10),
             widgets.row(*self.sides, spacing=14),
-            widgets.row(STRETCH, self.yes, self.no, self.skip_button, STRETCH, spacing=12),
+            widgets.row(STRETCH, *answers, STRETCH, spacing=12),
             spacing=10,
             margins=MARGINS,
         )
         self.message = widgets.label(role="title", centred=True)
         self._again = widgets.button("Show Skipped Pairs", self._unskip)
+        self._onward = widgets.button(
+            "Go On to “Likely Faces”", lambda: context.go.emit(Place(View.LIKELY)), "primary"
+        )
         waiting = widgets.column(
             STRETCH,
             widgets.picture("same", 56),
             self.message,
-            widgets.row(STRETCH, self._again, STRETCH),
+            widgets.row(STRETCH, self._onward, self._again, STRETCH),
             STRETCH,
             spacing=14,
         )
@@ -90,15 +70,16 @@ class SamePage(Page):
         self._faces.addWidget(widgets.panel(question))
         self.arrange(self._faces)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.sides[1].grid.selection_changed.connect(self._word_yes)
+        self.sides[1].grid.selection_changed.connect(self._word_answers)
         context.session.rewound.connect(self._drop_question)
         context.session.decided.connect(self._drop_question)
         context.session.opened.connect(self._skipped.clear)
 
     def enter(self, place: Place) -> None:
-        self._show([])
+        self._show(([], 0))
         self.message.setText("Comparing the groups…")
         self._again.hide()
+        self._onward.hide()
         super().enter(place)
 
     def refresh(self) -> None:
@@ -107,7 +88,7 @@ class SamePage(Page):
         self.question = None
         skipped = tuple(self._skipped)
         self.context.session.advise(
-            lambda advisor: advisor.merge_suggestions(1, skipped), self._show, key="same"
+            lambda advisor: (advisor.merge_suggestions(1, skipped), advisor.merge_count(skipped)), self._show, key="same"
         )
 
     def _still_stands(self) -> bool:
@@ -116,7 +97,11 @@ class SamePage(Page):
             group_id is None or group_id in groups for group_id in (question.group_id, question.other_id)
         )
 
-    def _show(self, suggestions: "list[MergeSuggestion]") -> None:
+    def _show(self, found: "tuple[list[MergeSuggestion], int]") -> None:
+        suggestions, count = found
+        groups = self.context.session.summary.groups
+        self.subtitle.setText(f"{count:,} to go")
+        self._onward.setVisible(any(group.named for group in groups.values()))
         self.question = question = next(iter(suggestions), None)
         self._faces.setCurrentIndex(int(question is not None))
         self.message.setText("No more likely pairs")
@@ -124,7 +109,9 @@ class SamePage(Page):
         if question is not None:
             self.sides[0].show_side(question.group_id, list(question.face_ids))
             self.sides[1].show_side(question.other_id, list(question.other_face_ids))
-        self._word_yes()
+            first = groups.get(question.group_id)
+            self._ignore_first.setVisible(first is not None and not first.named)
+        self._word_answers()
         self.situation_changed.emit()
 
     def _picked(self) -> list[int]:
@@ -132,11 +119,14 @@ class SamePage(Page):
         loose = self.question is not None and self.question.other_id is None
         return self.sides[1].grid.selected() if loose else []
 
-    def _word_yes(self) -> None:
+    def _word_answers(self) -> None:
         text = "Yes, Merge"
         if self.question is not None and self.question.other_id is None:
             text = f"Yes, Add {len(self._picked())} Selected" if self._picked() else "Yes, Add"
         self.yes.setText(f"{text}  ({actions.keys_of(self.context.actions['yes'])})")
+        side = f"{len(self._picked())} Selected" if self._picked() else self.sides[1].title.text()
+        side = "These" if side == UNGROUPED else side
+        self.ignore_button.setText(f"Ignore {side}  ({actions.keys_of(self.context.actions['ignore'])})")
 
     def answer(self, same: bool) -> None:
         question = self.question
@@ -145,13 +135,28 @@ class SamePage(Page):
         ours, theirs = list(question.face_ids), self._picked() or list(question.other_face_ids)
 
         def record(library: Library) -> None:
-            if not same:
-                decisions.separate(library, ours, theirs)
-            elif question.other_id is None:
-                decisions.move(library, theirs, question.group_id)
-            else:
+            if question.other_id is None:
+                decide = decisions.accept if same else decisions.refuse
+                decide(library, dict.fromkeys(theirs, question.group_id))
+            elif same:
                 decisions.merge(library, [question.other_id], question.group_id)
+            else:
+                decisions.separate(library, ours, theirs)
 
+        self._settle(record)
+
+    def ignore(self, *, first_side: bool = False) -> None:
+        question = self.question
+        if question is None:
+            return
+        group_id = question.group_id if first_side else question.other_id
+        if group_id is None:
+            faces = self._picked() or list(question.other_face_ids)
+            self._settle(lambda library: decisions.ignore(library, faces))
+        else:
+            self._settle(lambda library: decisions.ignore_groups(library, [group_id]))
+
+    def _settle(self, record: Callable[[Library], None]) -> None:
         def carry_on(outcome: object) -> None:
             self._answering = False
             self.refresh()

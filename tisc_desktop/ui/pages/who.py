@@ -16,10 +16,10 @@ from tisc_desktop.ui.widgets.name_edit import NameEdit
 from tisc_desktop.wording import counted
 
 if TYPE_CHECKING:
-    from tisc_desktop.jobs.advice import MergeSuggestion
+    from tisc_desktop.jobs.advice import Guess
 
 _MOST_GUESSES = 3
-_SUGGESTIONS_SEARCHED = 100
+_FACE_COMMANDS = ("confirm", "reject", "move", "new_group", "ignore", "not_a_face")
 
 
 class WhoPage(Page):
@@ -89,6 +89,9 @@ class WhoPage(Page):
         self.setFocusProxy(self.name)
         self.name.entered.connect(self._answer)
         self.name.abandoned.connect(self.name.clear)
+        for key in _FACE_COMMANDS:
+            context.actions[key].triggered.connect(self._return_to_name)
+        context.session.decided.connect(self.grid.clearSelection)
         context.session.rewound.connect(self._start_again)
         context.session.opened.connect(self._unskip)
 
@@ -107,6 +110,7 @@ class WhoPage(Page):
         if group is None or group.id != self.group_id:
             self.group_id = None if group is None else group.id
             self.name.clear()
+            self.name.likeliest = ()
             self.grid.show_keys([])
             widgets.clear(self.guesses)
             if had_focus:
@@ -124,26 +128,38 @@ class WhoPage(Page):
             self.subtitle.setText(f"{group.label} · {counted(group.faces, 'face')} · {len(waiting):,} to go")
             best = search.Selection(group.id, order=search.Order.QUALITY)
             self.context.session.main.ask(
-                lambda library: search.face_ids(library, best), self.grid.show_keys, key=self
+                lambda library: search.face_ids(library, best), partial(self._show_faces, group.id), key=self
             )
-            if summary.people:
-                self.context.session.advise(
-                    lambda advisor: advisor.merge_suggestions(_SUGGESTIONS_SEARCHED),
-                    self._show_guesses,
-                    key="who",
-                )
         self.situation_changed.emit()
 
-    def _show_guesses(self, suggestions: "list[MergeSuggestion]") -> None:
-        groups = self.context.session.summary.groups
-        pairs = [(one.group_id, one.other_id) for one in suggestions]
-        alike = [groups.get(other or 0) for pair in pairs if self.group_id in pair for other in pair]
+    def _show_faces(self, group_id: int, face_ids: list[int]) -> None:
+        if group_id != self.group_id:
+            return
+        self.grid.show_keys(face_ids)
+        if self.context.session.summary.people:
+            self.context.session.advise(
+                lambda advisor: advisor.likeliest_groups(face_ids),
+                partial(self._show_guesses, group_id),
+                key="who",
+            )
+
+    def _show_guesses(self, group_id: int, guesses: "list[Guess]") -> None:
+        if group_id != self.group_id:
+            return
+        names = {person.id: person.label for person in self.context.session.summary.people}
+        self.name.likeliest = [guess.group_id for guess in guesses if guess.group_id in names]
+        alike = [names[guess.group_id] for guess in guesses if guess.group_id in names and guess.sureness]
         widgets.clear(self.guesses)
-        for name in [group.label for group in alike if group is not None and group.named][:_MOST_GUESSES]:
+        for name in alike[:_MOST_GUESSES]:
             guess = widgets.link(f"{widgets.literal(name)}?", partial(self._answer, name))
             guess.setProperty("role", "chip")
             guess.setMaximumWidth(170)
             self.guesses.addWidget(guess)
+
+    def _return_to_name(self) -> None:
+        """At once, since the next keys are a name, and in the grid its letters would be commands."""
+        if self.isVisible():
+            self.name.setFocus()
 
     def _answer(self, name: str) -> None:
         if self.group_id is not None and name.strip():

@@ -1,12 +1,18 @@
-"""A field for a name that offers the people who exist."""
+"""A field for a name that offers the people who exist, and the rule for what a typed name means."""
 
-from PySide6.QtCore import QEvent, QStringListModel, Qt, Signal
+from collections.abc import Iterable, Sequence
+
+from PySide6.QtCore import QEvent, QModelIndex, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCompleter, QLineEdit, QStyledItemDelegate, QWidget
 
 from tisc_desktop.library.decisions import LONGEST_NAME
+from tisc_desktop.library.grammar import searchable
+from tisc_desktop.records import Group, clean_name
 from tisc_desktop.ui import theme
 from tisc_desktop.ui.session import Session
+
+Offer = Group | str  # Someone who exists, or a new name.
 
 _EDITING_KEYS = (
     QKeySequence.StandardKey.Copy,
@@ -16,51 +22,92 @@ _EDITING_KEYS = (
 )
 
 
+def offers(text: str, groups: Iterable[Group]) -> list[Offer]:
+    """What a typed name may mean. Return takes the first.
+
+    Case and accents aside, the whole name comes first, then names that start so, then the text as a new
+    name, then names that only contain it. Equals keep their order.
+    """
+    name = clean_name(text)
+    query = searchable(name)
+
+    def rank(offer: Offer) -> int:
+        if isinstance(offer, str):
+            return 3
+        label = searchable(offer.label)
+        if offer.named:
+            return 0 if offer.label == name else 1 if label == query else 2 if label.startswith(query) else 4
+        return 0 if query in (label, label.split()[-1]) else 2 if not query else 4
+
+    found: list[Offer] = [group for group in groups if query in searchable(group.label)]
+    if name and all(isinstance(one, Group) and one.label != name for one in found):
+        found.append(name)
+    return sorted(found, key=rank)
+
+
+def new_person(name: str) -> str:
+    return f"New person “{name}”"
+
+
 class NameEdit(QLineEdit):
-    entered = Signal(str, bool)  # The text, and whether it was picked from the list of people.
+    entered = Signal(str, bool)  # The name, and whether the user went into the list for it.
     abandoned = Signal()
 
     def __init__(self, session: Session, parent: QWidget | None = None, *, drop_down: bool = False) -> None:
         super().__init__(parent, maxLength=LONGEST_NAME, placeholderText="Type a name")
         self.setAccessibleName("Name")
+        self.renamed_id: int | None = None  # The group that gets the name, which isn't offered to itself.
+        self.likeliest: Sequence[int] = ()  # The ids of the groups to offer first.
         self._session = session
-        self._names = QStringListModel(self)
-        self.people = QCompleter(self._names, self)
-        self.people.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        self.people.setFilterMode(Qt.MatchFlag.MatchContains)
+        self._offers: list[Offer] = []
+        self._rows = QStringListModel(self)
+        self.people = QCompleter(self._rows, self)
+        self.people.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
         self.people.setWidget(self)
-        if popup := self.people.popup():
-            popup.setProperty("role", "offers")
-            popup.setItemDelegate(QStyledItemDelegate(popup))  # The completer's own ignores the style sheet.
-        self.people.activated[str].connect(self._pick)  # type: ignore[index]
+        popup = self.people.popup()
+        assert popup is not None
+        self._popup = popup
+        popup.setAccessibleName("People")
+        popup.setProperty("role", "offers")
+        popup.setItemDelegate(QStyledItemDelegate(popup))  # The completer's own ignores the style sheet.
+        self.people.activated[QModelIndex].connect(self._pick)  # type: ignore[index]
         self.textEdited.connect(self._offer)
         if drop_down:
             action = self.addAction(theme.icon("down"), QLineEdit.ActionPosition.TrailingPosition)
             action.setToolTip("Choose a person")
             action.triggered.connect(lambda: self._offer("", everyone=True))
 
-    def _offer(self, text: str, *, everyone: bool = False) -> None:
-        self._names.setStringList([person.label for person in self._session.summary.people])
-        self.people.setCompletionPrefix(text.strip())
-        if text.strip() or everyone:
-            self.people.complete()
-        elif popup := self.people.popup():
-            popup.hide()
+    def offers_among(self, groups: Iterable[Group], text: str) -> list[Offer]:
+        places = {group_id: place for place, group_id in enumerate(self.likeliest)}
+        others = (group for group in groups if group.id != self.renamed_id)
+        return offers(text, sorted(others, key=lambda group: places.get(group.id, len(places))))
 
-    def _pick(self, name: str) -> None:
-        self.setText(name)
-        self.entered.emit(name, True)
+    def _offer(self, text: str, *, everyone: bool = False) -> None:
+        summary = self._session.summary
+        self._offers = self.offers_among(summary.people, text) if clean_name(text) or everyone else []
+        if not any(isinstance(offer, Group) for offer in self._offers):
+            self._popup.hide()
+            return
+        renamed = summary.groups.get(self.renamed_id or 0)
+        new = "Rename to “{}”".format if renamed is not None and renamed.named else new_person
+        self._rows.setStringList([new(one) if isinstance(one, str) else one.label for one in self._offers])
+        self.people.complete()
+        self._popup.setCurrentIndex(self._popup.model().index(0, 0))
+
+    def _pick(self, index: QModelIndex, on_purpose: bool = True) -> None:
+        offer = self._offers[max(index.row(), 0)]
+        self._popup.hide()
+        self.setText(offer if isinstance(offer, str) else offer.label)
+        self.entered.emit(self.text(), on_purpose)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        popup = self.people.popup()
-        offering = popup is not None and popup.isVisible()
+        offering = self._popup.isVisible()
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            if popup is not None and offering:
-                if popup.currentIndex().isValid():
-                    event.ignore()  # The completer takes it.
-                    return
-                popup.hide()
-            self.entered.emit(self.text(), False)
+            if offering:
+                index = self._popup.currentIndex()
+                self._pick(index, index.row() > 0 or not self.text())
+            else:
+                self.entered.emit(self.text(), False)
         elif event.key() == Qt.Key.Key_Escape and not offering:
             self.abandoned.emit()
         elif event.key() == Qt.Key.Key_Down and not offering:

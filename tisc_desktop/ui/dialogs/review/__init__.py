@@ -1,0 +1,1 @@
+"""Dialogs about who someone is."""

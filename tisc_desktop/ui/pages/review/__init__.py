@@ -1,0 +1,1 @@
+"""Pages that learn from the review's answers."""
