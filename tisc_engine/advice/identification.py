@@ -159,7 +159,7 @@ class Identifier:
             bond=np.where(elsewhere & (sizes[own] > 1), bond, 0) / known.scale,
             size=np.log(others),
             taken=elsewhere & known.identified[items][:, None],
-            beside=known.seen_with(items[:, None], labels),
+            beside=known.displaced(items[:, None], labels),
         )
 
     def _chances(self, evidence: ItemEvidence[np.ndarray]) -> np.ndarray:

@@ -97,17 +97,26 @@ class Knowledge:
         """Like `refused`, and also true of an item from before the cluster's beginning."""
         return self.refused(items, labels) | (self.times[items] < self.beginnings[labels])
 
-    def seen_with(self, items: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        """Whether each item was seen beside a member of each cluster. The arguments are broadcast."""
-        near = np.flatnonzero(np.isin(self.sources, self.sources[items]))
-        keys, counts = np.unique(
-            self.sources[near].astype(np.int64) << 32 | self.labels[near] + 1, return_counts=True
-        )
-        wanted = self.sources[items].astype(np.int64) << 32 | labels + 1
-        places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
-        others = np.where(keys[places] == wanted, counts[places], 0) - (self.labels[items] == labels)
+    def displaced(self, items: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Whether each item was seen beside a member of each cluster that has the better claim to it.
+
+        That member is confirmed, or nearer the centroid: otherwise it may be the one that is misplaced.
+        The arguments are broadcast against each other.
+        """
         seers, seen = np.concatenate([self.sightings, self.sightings[:, ::-1]]).T
-        return (others > 0) | _among(items, labels, seers, self.labels[seen])
+        found = _among(items, labels, seers, self.labels[seen])
+        near = np.flatnonzero(np.isin(self.sources, self.sources[items]) & np.isin(self.labels, labels))
+        claims = np.vecdot(self.vectors[near], self.directions[self.labels[near]])
+        claims[self.states[near] == CONFIRMED] = np.inf
+        keys = _paired(self.sources[near], self.labels[near])
+        order = np.lexsort((-claims, keys))
+        places = positions(keys[order], _paired(self.sources[items], labels))
+        met = places >= 0
+        rivals = order[places[met]]
+        these, those = (np.broadcast_to(array, met.shape)[met] for array in (items, labels))
+        weaker = np.vecdot(self.vectors[these], self.directions[those]) < claims[rivals]
+        found[met] |= weaker & (near[rivals] != these)
+        return found
 
     def meetings(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
         """How often each pair of clusters was seen together."""
@@ -131,10 +140,15 @@ class Knowledge:
 
 
 def positions(ordered: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Where each wanted value stands in a rising array, or -1."""
+    """Where each wanted value first stands in a rising array, or -1."""
     return np.where(np.isin(wanted, ordered), np.searchsorted(ordered, wanted), -1)
 
 
 def _among(firsts: np.ndarray, seconds: np.ndarray, listed: np.ndarray, partners: np.ndarray) -> np.ndarray:
     """Whether each pair of a first and a second is among the pairs of a listed one and its partner."""
-    return np.isin(firsts.astype(np.int64) << 32 | seconds, listed.astype(np.int64) << 32 | partners)
+    return np.isin(_paired(firsts, seconds), _paired(listed, partners))
+
+
+def _paired(firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """One number for each pair. Either may be `NO_LABEL`."""
+    return (firsts.astype(np.int64) << 32) + seconds

@@ -143,7 +143,7 @@ def pair_evidence(known: Knowledge, larger: np.ndarray, smaller: np.ndarray) -> 
     np.maximum.at(second, ends, np.where(twice < best[ends], twice, 0))
     beside = np.zeros(len(larger))
     beside[whole] = known.meetings(larger[whole], smaller[whole])
-    beside[~whole] = known.seen_with(smaller[~whole] - clusters, larger[~whole])
+    beside[~whole] = known.displaced(smaller[~whole] - clusters, larger[~whole])
     return PairEvidence(
         constant=np.ones(1),
         average=dots / (sizes[larger] * sizes[smaller] * known.scale),

@@ -23,7 +23,7 @@ class ItemEvidence(NamedTuple, Generic[T]):
     bond: T  # The mean cosine to its own cluster, if that is another.
     size: T  # The logarithm of the cluster's size.
     taken: T  # 1 if the reviewer has accepted it with another named cluster.
-    beside: T  # 1 if it was seen beside a member.
+    beside: T  # 1 if it was seen beside a member with a better claim.
 
 
 class PairEvidence(NamedTuple, Generic[T]):
@@ -42,8 +42,8 @@ def log_odds(weights: tuple[float, ...], evidence: tuple[np.ndarray, ...]) -> np
     return np.asarray(sum(weight * one for weight, one in zip(weights, evidence, strict=True)))
 
 
-_ITEM_ODDS = ItemEvidence(-5.0, 5.0, -3.0, 2.5, 0.0, 1.5, -0.5, 0.0, -2.0, -3.0)
-_PAIR_ODDS = PairEvidence(-6.0, 3.0, 3.0, -1.0, 0.0, 0.0, -6.0)
+_ITEM_ODDS = ItemEvidence(constant=-4.5, score=2.37, rival=-1.5, nearest=4.1, average=-1.03, mates=2.12, bond=-1.1, size=-0.81, taken=-1.21, beside=-2.0,)
+_PAIR_ODDS = PairEvidence(constant=-4.24, average=4.0, centres=4.22, rival=-4.57, smaller=-1.4, larger=0.23, beside=-3.05,)
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import numpy as np
 
 from tisc_desktop.errors import UserError
 from tisc_desktop.jobs.advice import knowledge
-from tisc_desktop.jobs.describe.space import Space
-from tisc_desktop.library import constraints, vectors
+from tisc_desktop.jobs.group import compared
+from tisc_desktop.library import constraints
 from tisc_desktop.library.database import Library
 from tisc_engine.advice.identification import Identifier
 from tisc_engine.advice.knowledge import EXCLUDED, NO_LABEL, Knowledge, positions
@@ -215,12 +215,12 @@ class Advisor:
         return self._known.keys.tolist().index(group_id)
 
     def _load_vectors(self, face_ids: np.ndarray) -> None:
-        space = Space.last_used(self._library)
-        revision = space, vectors.revision(self._library)
+        revision = compared.revision(self._library)
         if revision == self._revision and np.array_equal(face_ids, self._face_ids):
             return
-        described_ids, found = vectors.load(self._library, space.model if space else "")
-        self._scale = (4 * space.unit) if space else 1.0
+        none = compared.Compared(np.empty(0, int), np.empty((0, 1), np.float32), 1.0, built_in=True)
+        loaded = compared.compared(self._library) or none
+        described_ids, found, self._scale = loaded.face_ids, loaded.vectors, loaded.scale
         self._described = np.isin(face_ids, described_ids)
         if not np.array_equal(face_ids, described_ids):
             every = np.zeros((len(face_ids), found.shape[1]), np.float32)

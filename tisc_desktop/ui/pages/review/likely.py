@@ -89,7 +89,9 @@ class LikelyGrid(FaceGrid):
         shown = self._pointed
         self._point_at(event.position().toPoint())
         plain = event.button() == Qt.MouseButton.LeftButton and not event.modifiers()
-        if plain and self._to_accept and shown == self._pointed:
+        # Qt passes on a double click's second half as a press, when other faces have moved up already.
+        first = event.type() == QEvent.Type.MouseButtonPress
+        if plain and first and self._to_accept and shown == self._pointed:
             self._point_at(None)
             self.accepted_up_to.emit(shown)
         else:
