@@ -9,7 +9,6 @@ from tisc_desktop.library import decisions, queries, search
 from tisc_desktop.library.database import Library
 from tisc_desktop.records import FaceState
 from tisc_engine import metrics
-from tisc_engine.advice.parameters import AdviceParameters
 
 SCREENFUL = 60
 HABITS = ("names first", "questions first")
@@ -27,10 +26,12 @@ class Reviewer:
     """Each of its steps yields once for every action, with the number of faces that it newly looked at."""
 
     def __init__(
-        self, library: Library, truth: dict[int, int], habit: str, parameters: AdviceParameters | None = None
+        self, library: Library, truth: dict[int, int], habit: str, tolerated: int = SCREENFUL // 2
     ) -> None:
+        """It rejects the wrong guesses on a screenful once there are more than `tolerated`."""
+        self._tolerated = tolerated
         self._library, self._truth = library, truth
-        self.advisor = Advisor(library, parameters)
+        self.advisor = Advisor(library)
         self._steps: list[Callable[[], Iterator[int]]] = (
             [self._name, self._accept_likely, self._tidy, self._answer]
             if habit == HABITS[0]
@@ -111,11 +112,13 @@ class Reviewer:
                 (right if self._truth.get(face_id) == named[guess.group_id] else wrong)[face_id] = guess.group_id
             decisions.accept(self._library, right)
             yield len(screen)  # A fruitless look costs an action too.
-            if len(right) < _FEW or (regardless and len(right) < len(wrong)):
+            if len(right) < _FEW:
                 return
-            if len(wrong) > SCREENFUL // 2:
+            if len(wrong) > self._tolerated:
                 decisions.refuse(self._library, wrong)
                 yield 0
+            if regardless and len(right) < len(wrong):
+                return
 
     def _answer(self) -> Iterator[int]:
         """Same Person?"""

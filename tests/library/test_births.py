@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.library.builder import add_face, add_folder, add_photo, fill
+from tests.library.builder import add_face, add_folder, add_photo, fill, states
 from tisc_desktop.errors import UserError
 from tisc_desktop.library import births, decisions, erase, history
 
@@ -85,3 +85,21 @@ def test_only_a_photo_that_is_certainly_older_rules_a_person_out(album):
     limits = births.limits(album, np.array(faces))
     assert limits.too_early(1).tolist() == [True, False, False]
     assert not limits.too_early(2).any()
+
+
+@pytest.mark.parametrize(("precision", "too_early"), [("year", False), ("month", True), ("second", True)])
+def test_the_filled_in_part_of_a_photos_date_rules_nobody_out(album, precision, too_early):
+    album.execute("UPDATE photos SET taken_at = '1984-01-01 00:00:00', taken_precision = ?", (precision,))
+    births.set_birth(album, 1, "1984-06-21")
+    assert births.limits(album, np.array([1])).too_early(1).tolist() == [too_early]
+
+
+def test_a_birth_date_withdraws_earlier_suggestions_but_not_the_users_own_word(album):
+    folder_id = add_folder(album, "/more")
+    early, late, placed = (
+        add_face(album, add_photo(album, folder_id, f"{year}.jpg", f"{year}-05-05 12:00:00"), 1)
+        for year in (1980, 1990, 1981)
+    )
+    decisions.confirm(album, [placed])
+    births.set_birth(album, 1, "1984")
+    assert states(album, early, late, placed) == ["ungrouped", "suggested", "confirmed"]

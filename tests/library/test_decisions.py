@@ -122,7 +122,7 @@ def test_a_face_rejected_after_a_merge_does_not_revive_its_old_group(album):
 def test_ignored_faces_and_false_boxes_can_be_restored(album):
     decisions.ignore(album, [1])
     decisions.mark_not_a_face(album, [2])
-    album.execute("INSERT INTO alignments VALUES (3, '', x'', 0, 0, 1, 0, 0.9, 1)")
+    album.execute("INSERT INTO alignments VALUES (3, '', x'', 0, 0, 1, 0, 0.9, 1, NULL)")
     assert states(album, 1, 2, 3) == ["ignored", "not_a_face", "not_a_face"]
     decisions.restore(album, [1, 2, 3])
     assert layout(album) == START
@@ -131,7 +131,7 @@ def test_ignored_faces_and_false_boxes_can_be_restored(album):
 def test_a_box_set_by_hand_wins_until_it_is_reset(album):
     box = GreenBox(150.123456, 140, 90, 0.25)
     decisions.set_green_box(album, 1, box)
-    album.execute("INSERT INTO alignments VALUES (1, '', x'', 141, 142, 77, 0.1, 0.4, 0)")
+    album.execute("INSERT INTO alignments VALUES (1, '', x'', 141, 142, 77, 0.1, 0.4, 0, NULL)")
     history.undo(album)
     history.redo(album)
     assert queries.faces(album, [1])[0].green == box

@@ -102,7 +102,7 @@ def test_merge_by_selection_keeps_the_name(app):
     app.outside(lambda library: decisions.name_group(library, 6, "Gran"))
     app.open_group("Group 1")
     app.click_cell(app.sidebar, 6, CONTROL)
-    app.press("Ctrl+M")
+    app.press("Ctrl+J")
     assert app.sizes["Gran"] == 24
     assert app.pages.place.ids == (6,)
 
@@ -110,7 +110,7 @@ def test_merge_by_selection_keeps_the_name(app):
 def test_merging_two_people_asks_which_name_stays(app):
     app.enter("Anna")
     app.enter("Ben")
-    app.press("Ctrl+4", "Home", "Shift+Down", "Ctrl+M", "Down", "Return")
+    app.press("Ctrl+4", "Home", "Shift+Down", "Ctrl+J", "Down", "Return")
     assert app.sizes["Ben"] == 28
 
 

@@ -16,14 +16,17 @@ from tisc_desktop.library.database import Library
 _DATE = re.compile(r"([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2}))?)?")
 _UNDATED = 9999_12_31
 _YEARS_IN_MONTHS = 2  # A baby's age is given in months.
-_TAKEN = "substr(taken_at, 1, 10)"
+# The rest of `taken_at` is filled in, and must not rule anyone out.
+_TAKEN = "substr(taken_at, 1, CASE taken_precision WHEN 'year' THEN 4 WHEN 'month' THEN 7 ELSE 10 END)"
 
 
 @dataclass(frozen=True)
 class BirthLimits:
     """Who can't be in which face's photo. Days are numbers such as 19840621."""
 
-    last_days: np.ndarray  # For each face asked about, the last day on which its photo can have been taken.
+    # For each face asked about, the last day on which its photo can have been taken. One from a year after
+    # every birth counts as undated.
+    last_days: np.ndarray
     first_days: dict[int, int]  # By group id, the first day on which that person can have been born.
 
     def too_early(self, group_id: int) -> np.ndarray:
@@ -84,7 +87,7 @@ def limits(library: Library, face_ids: np.ndarray) -> BirthLimits:
     if first_days:
         rows = library.rows(
             f"""SELECT faces.id, {_TAKEN} FROM faces JOIN photos ON photos.id = photo_id
-                WHERE taken_at IS NOT NULL"""
+                WHERE substr(taken_at, 1, 4) <= (SELECT max(born) FROM births)"""
         )
         days = {taken: _day(taken, 12, 31) for taken in {row[1] for row in rows}}
         dated = np.array([(face_id, days[taken]) for face_id, taken in rows], int).reshape(-1, 2)

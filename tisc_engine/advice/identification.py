@@ -35,7 +35,7 @@ class Identifier:
 
         A named cluster's own free items are among them.
         """
-        items = self._shortlist(label)
+        items = self.shortlist(label)
         if not len(items):
             return items, np.empty(0)
         chances = self._chances(self.evidence(items, np.array([label]), label))[:, 0]
@@ -110,7 +110,7 @@ class Identifier:
         table[self._known.ruled_out(items[:, None], labels) | ~self._known.described[items, None]] = 0
         return table
 
-    def _shortlist(self, label: int) -> np.ndarray:
+    def shortlist(self, label: int) -> np.ndarray:
         """The items most like some member that may still join the cluster, the most alike first."""
         known = self._known
         settled = (known.labels == label) & (known.placed | ~known.named[label])
@@ -142,25 +142,56 @@ class Identifier:
         average = (self._vectors[items] @ sums[labels].T - inside) / others
         bond = (np.vecdot(self._vectors[items], sums[own[:, 0]])[:, None] - 1) / np.maximum(sizes[own] - 1, 1)
         mates = sums[own[:, 0]] @ sums[labels].T / (sizes[own] * sizes[labels])
+        mates = np.where(elsewhere & ~known.named[own], mates, average)
 
         cosines[items[:, None] == examples] = np.nan
-        near = average.copy()
-        for column, label in enumerate(labels.tolist()):
-            few = -np.sort(-cosines[:, held_by == label], axis=1)[:, : self._parameters.witnesses]
-            count = np.isfinite(few).sum(axis=1)
-            np.divide(np.nansum(few, axis=1), count, out=near[:, column], where=count > 0)
+        near = self._nearest(cosines, held_by[:, None] == labels, self._parameters.witnesses)
+        near = np.where(np.isnan(near), average, near)
+        # A member unlike the rest, such as an adult's first childhood photo, stands for a look of its own.
+        unlike = self._unlike(examples)[:, None] & (held_by[:, None] == labels)
+        look = self._nearest(cosines, unlike, 1)
+        new = look > np.maximum(near, known.scale)
+        near, average, mates = (np.where(new, look, one) for one in (near, average, mates))
+        others = np.where(new, unlike.sum(axis=0), others)
+
+        strangers = known.identified[examples, None] & (held_by[:, None] != labels)
+        # While few are named, someone unnamed may be as near as it takes to join.
+        stranger = np.fmax(self._nearest(cosines, strangers, 1), known.scale)
+        refused = known.refused(examples[:, None], labels)
         return ItemEvidence(
             constant=np.ones(1),
             score=scores[:, asked],
             rival=np.where(named[:, asked] == first, second, first),
             nearest=near / known.scale,
+            stranger=np.maximum(stranger - near, 0) / known.scale,
+            refused=np.fmax(self._nearest(cosines, refused, 1) - near, 0) / known.scale,
             average=average / known.scale,
-            mates=np.where(elsewhere & ~known.named[own], mates, average) / known.scale,
+            mates=mates / known.scale,
             bond=np.where(elsewhere & (sizes[own] > 1), bond, 0) / known.scale,
             size=np.log(others),
             taken=elsewhere & known.identified[items][:, None],
             beside=known.displaced(items[:, None], labels),
         )
+
+    def _nearest(self, cosines: np.ndarray, chosen: np.ndarray, count: int) -> np.ndarray:
+        """For each column of chosen examples, each item's mean cosine to the nearest few, or NaN."""
+        found = np.full((len(cosines), chosen.shape[1]), np.nan)
+        for column in np.flatnonzero(chosen.any(axis=0)).tolist():
+            some = cosines[:, chosen[:, column]]
+            if count == 1:
+                found[:, column] = np.fmax.reduce(some, axis=1)
+            else:
+                few = -np.sort(-some, axis=1)[:, :count]
+                counts = np.isfinite(few).sum(axis=1)
+                np.divide(np.nansum(few, axis=1), counts, out=found[:, column], where=counts > 0)
+        return found
+
+    def _unlike(self, examples: np.ndarray) -> np.ndarray:
+        """Which examples the reviewer confirmed in a cluster that they hardly resemble."""
+        known, held_by = self._known, self._known.labels[examples]
+        total = np.vecdot(self._vectors[examples], known.sums[held_by]) - 1
+        limit = self._parameters.new_look * known.scale * (known.sizes[held_by] - 1)
+        return (known.states[examples] == CONFIRMED) & (total < limit)
 
     def _chances(self, evidence: ItemEvidence[np.ndarray]) -> np.ndarray:
         return expit(log_odds(self._parameters.item_odds, evidence))

@@ -18,6 +18,8 @@ class ItemEvidence(NamedTuple, Generic[T]):
     score: T  # What the regression predicts for the cluster without the item's own label.
     rival: T  # Its highest prediction for any named cluster besides.
     nearest: T  # The mean cosine to the nearest few members.
+    stranger: T  # By how much the nearest item of another named cluster is nearer than those.
+    refused: T  # The same for the nearest item that was refused for this cluster.
     average: T  # The mean cosine to all members.
     mates: T  # The same, averaged over the item's own cluster, if that is unnamed.
     bond: T  # The mean cosine to its own cluster, if that is another.
@@ -42,8 +44,9 @@ def log_odds(weights: tuple[float, ...], evidence: tuple[np.ndarray, ...]) -> np
     return np.asarray(sum(weight * one for weight, one in zip(weights, evidence, strict=True)))
 
 
-_ITEM_ODDS = ItemEvidence(constant=-4.5, score=2.37, rival=-1.5, nearest=4.1, average=-1.03, mates=2.12, bond=-1.1, size=-0.81, taken=-1.21, beside=-2.0,)
-_PAIR_ODDS = PairEvidence(constant=-4.24, average=4.0, centres=4.22, rival=-4.57, smaller=-1.4, larger=0.23, beside=-3.05,)
+# Each `beside` is set, not fitted: the albums' labels sometimes swap two relatives in one photo.
+_ITEM_ODDS = ItemEvidence(constant=1.36, score=3.23, rival=1.55, nearest=1.51, stranger=-6.33, refused=-0.58, average=-3.6, mates=2.73, bond=-1.2, size=-1.32, taken=-0.13, beside=-3.0,)
+_PAIR_ODDS = PairEvidence(constant=-4.19, average=4.56, centres=4.66, rival=-5.35, smaller=-1.13, larger=0.23, beside=-5.0,)
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ class AdviceParameters:
     free_weight: float = 0.3  # Of an unnamed cluster in all, or of one item that is in none.
     refusal_target: float = -0.5  # Members have 1 and others 0.
     witnesses: int = 3  # How many members count as the nearest few.
+    new_look: float = 0.5  # Of the scale. A confirmed member with a lower mean cosine is a look of its own.
 
     # Logistic regressions on the tuning albums, which the benchmark row `review-odds` fits again.
     item_odds: tuple[float, ...] = _ITEM_ODDS

@@ -13,13 +13,15 @@ from tests.benchmarks.reviewer import HABITS, Reviewer
 from tisc_desktop.jobs.group import group
 from tisc_desktop.library.database import Library
 from tisc_engine.advice.identification import Identifier
+from tisc_engine.advice.knowledge import NO_LABEL
 from tisc_engine.advice.merges import MergeFinder
 from tisc_engine.advice.parameters import ItemEvidence, PairEvidence
 
 GOAL = 0.95
 RELEASED_ACTIONS = {"fgnet/report": 173, "fiw/report": 420, "fiw/one-family": 354}
 TUNING = ("fgnet/tuning", "fiw/tuning")
-_SAMPLED_EVERY = 25  # Actions.
+_MOMENTS = (1, 3, 8, 20, 40, 70, 100, 130, 160, 190)  # Actions into a review.
+_PEOPLE_SAMPLED = 4
 
 Sample = tuple[np.ndarray, np.ndarray]  # Rows of evidence, and whether each was one person.
 
@@ -67,26 +69,28 @@ def review_odds(run: Run) -> None:
                     items += item_sample
                     pairs.append(pair_sample)
     for kind, found in ((ItemEvidence, items), (PairEvidence, pairs)):
-        run.table(kind._fields, [[f"{weight:.2f}" for weight in fitted(found)]])
+        run.table(kind._fields[:-1], [[f"{weight:.2f}" for weight in fitted(found)]])
 
 
 def samples(library: Library, truth: dict[int, int]) -> Iterator[tuple[list[Sample], Sample]]:
     """What the advice weighs at moments of a review, beside the right answers."""
-    reviewer = Reviewer(library, truth, HABITS[0])
+    reviewer = Reviewer(library, truth, HABITS[0], tolerated=0)
     face_ids = library.column("SELECT face_id FROM members ORDER BY 1")
     people = np.array([truth.get(face_id, -1) for face_id in face_ids])
     for effort in reviewer.efforts(GOAL):
-        if effort.actions % _SAMPLED_EVERY != _SAMPLED_EVERY // 3:
+        if effort.actions not in _MOMENTS:
             continue
         known, parameters = reviewer.advisor.known, reviewer.advisor.parameters
         owners = np.array([np.bincount(people[members] + 1).argmax() - 1 for members in known.members])
         identifier, found = Identifier(known, parameters), []
-        doubtful = identifier.doubtful()
-        for part in identifier.batches(doubtful):
-            asked = doubtful[part]
-            labels = identifier.plausible(asked, np.flatnonzero(known.named))
+        doubtful, named = identifier.doubtful(), np.flatnonzero(known.named)
+        batches = [doubtful[part] for part in identifier.batches(doubtful)]
+        asks = [(asked, identifier.plausible(asked, named), NO_LABEL) for asked in batches]
+        for label in np.random.default_rng(effort.actions).permutation(named)[:_PEOPLE_SAMPLED]:
+            asks.append((identifier.shortlist(label), np.array([label]), label))
+        for asked, labels, focus in asks:
             usable = (people[asked, None] >= 0) & ~known.ruled_out(asked[:, None], labels)
-            evidence = np.stack(np.broadcast_arrays(*identifier.evidence(asked, labels)), axis=-1)
+            evidence = np.stack(np.broadcast_arrays(*identifier.evidence(asked, labels, focus)), axis=-1)
             found.append((evidence[usable], (people[asked, None] == owners[labels])[usable]))
         pairs, nodes = MergeFinder(parameters).pairs(known), np.concatenate([owners, people])
         usable = nodes[pairs.larger] >= 0
@@ -95,8 +99,10 @@ def samples(library: Library, truth: dict[int, int]) -> Iterator[tuple[list[Samp
 
 
 def fitted(found: list[Sample]) -> np.ndarray:
+    """Every weight but the last, `beside`."""
     from sklearn.linear_model import LogisticRegression
 
     evidence, same = (np.concatenate(parts) for parts in zip(*found, strict=True))
-    model = LogisticRegression(solver="newton-cholesky").fit(evidence[:, 1:], same)
+    apart = evidence[:, -1] == 0
+    model = LogisticRegression(solver="newton-cholesky").fit(evidence[apart, 1:-1], same[apart])
     return np.concatenate([model.intercept_, model.coef_[0]])

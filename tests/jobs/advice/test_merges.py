@@ -1,17 +1,12 @@
 import pytest
 
-from tests.jobs.planted import Planted
+from tests.library.builder import propose
 from tisc_desktop.errors import UserError
 from tisc_desktop.jobs.advice import Advisor
-from tisc_desktop.library import decisions, history
+from tisc_desktop.library import births, decisions, history
 from tisc_desktop.library.database import Library
 
 NEARLY = 0.48  # Two looks this alike stay apart, but only just.
-
-
-@pytest.fixture
-def album(library, monkeypatch):
-    return Planted(library, monkeypatch)
 
 
 def halves(album, first, second, **second_half):
@@ -25,9 +20,11 @@ def pairs(advisor, skipped=()):
 
 def test_before_any_run_there_is_no_advice_and_no_error(album):
     advisor = Advisor(album.library)
-    assert pairs(advisor) == []
+    assert (pairs(advisor), advisor.likely_faces(), advisor.likeliest_groups([1])) == ([], {}, [])
     faces = album.add(3)
     anna = decisions.name_faces(album.library, faces, "Anna")
+    assert (advisor.likely_faces(), advisor.likely_faces(anna), advisor.guesses(faces)) == ({}, {}, {})
+    assert (advisor.likeliest_groups(faces)[0].group_id, advisor.difference([7], anna)) == (anna, None)
     assert (pairs(advisor), advisor.similar_faces(faces[0], 5)) == ([], [])
     assert advisor.by_typicality(anna) == faces
     first, second = advisor.split(anna)
@@ -79,6 +76,49 @@ def test_groups_that_share_photos_more_than_by_accident_are_not_suggested(album,
     album.add(12, album.look(look, NEARLY), photos=photos[:shared] + album.photos(12 - shared))
     album.run()
     assert pairs(Advisor(album.library)) == expected
+
+
+def test_named_people_come_first_and_junk_last(album):
+    def two_groups(first, second, **how):
+        look = album.look()
+        sides = album.add(first, look, **how), album.add(second, album.look(look, 0.8), **how)
+        return [decide(side) for side in sides]
+
+    def decide(faces):
+        group_id = album.library.value("INSERT INTO groups DEFAULT VALUES RETURNING id")
+        propose(album.library, faces, group_id)
+        return group_id
+
+    album.add(1)
+    album.run()
+    blurred, large, small = two_groups(30, 25, quality=0.1), two_groups(20, 15), two_groups(3, 2)
+    decisions.name_group(album.library, small[0], "Anna")
+    advisor = Advisor(album.library)
+    assert pairs(advisor) == [tuple(small), tuple(large), tuple(blurred)]
+    assert (advisor.merge_count(), advisor.merge_count([tuple(large)])) == (3, 2)
+
+
+def test_a_group_from_before_someones_birth_is_not_asked_about(album):
+    _, older = halves(album, 10, 8)
+    album.run()
+    album.library.execute("UPDATE photos SET taken_at = '1970-01-01 00:00:00' WHERE id >= ?", older[:1])
+    decisions.name_group(album.library, 1, "Anna")
+    advisor = Advisor(album.library)
+    assert pairs(advisor) == [(1, 2)]
+    births.set_birth(album.library, 1, "1971")
+    assert pairs(advisor) == []
+    assert advisor.difference([2], 1).contradicted
+
+
+def test_only_a_merge_of_clearly_different_groups_is_questioned(album):
+    halves(album, 12, 10)
+    strangers = album.add(8, photos=[1, 2, 3, *album.photos(5)])
+    album.run()
+    advisor = Advisor(album.library)
+    assert advisor.difference([1, 2], 1) is None
+    found = advisor.difference([2, 3], 1)
+    assert (found.pair.other_id, found.shared_photos, found.contradicted) == (3, 3, False)
+    assert set(found.pair.other_face_ids) < set(strangers)
 
 
 def test_ungrouped_faces_are_offered_unless_they_were_rejected(album):
