@@ -109,7 +109,9 @@ class Reviewer:
             named = self._named()
             right, wrong = {}, {}
             for face_id, guess in screen:
-                (right if self._truth.get(face_id) == named[guess.group_id] else wrong)[face_id] = guess.group_id
+                (right if self._truth.get(face_id) == named[guess.group_id] else wrong)[face_id] = (
+                    guess.group_id
+                )
             decisions.accept(self._library, right)
             yield len(screen)  # A fruitless look costs an action too.
             if len(right) < _FEW:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from tisc_engine.advice.knowledge import CONFIRMED, EXCLUDED, FREE, NO_LABEL, Knowledge
-from tisc_engine.advice.parameters import AdviceParameters, ItemEvidence, log_odds
+from tisc_engine.advice.parameters import AdviceParameters, ItemEvidence, log_odds, log_size
 from tisc_engine.neighbours import nearest
 
 
@@ -168,7 +168,7 @@ class Identifier:
             average=average / known.scale,
             mates=mates / known.scale,
             bond=np.where(elsewhere & (sizes[own] > 1), bond, 0) / known.scale,
-            size=np.log(others),
+            size=log_size(others),
             taken=elsewhere & known.identified[items][:, None],
             beside=known.displaced(items[:, None], labels),
         )

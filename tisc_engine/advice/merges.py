@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from tisc_engine.advice.knowledge import FREE, NO_LABEL, Knowledge, positions
-from tisc_engine.advice.parameters import AdviceParameters, PairEvidence, log_odds
+from tisc_engine.advice.parameters import AdviceParameters, PairEvidence, log_odds, log_size
 from tisc_engine.neighbours import members_of, nearest, unit
 
 _LOOSE, _ABSENT = 0, -1  # In place of a cluster's key: an item in no cluster, and one that takes no part.
@@ -149,9 +149,9 @@ def pair_evidence(known: Knowledge, larger: np.ndarray, smaller: np.ndarray) -> 
         average=dots / (sizes[larger] * sizes[smaller] * known.scale),
         centres=centres / known.scale,
         rival=np.where(centres < best[smaller], best[smaller], second[smaller]) / known.scale,
-        smaller=np.log(sizes[smaller]),
-        larger=np.log(sizes[larger]),
-        beside=np.sqrt(np.minimum(beside / sizes[smaller], 1)),
+        smaller=log_size(sizes[smaller]),
+        larger=log_size(sizes[larger]),
+        beside=np.minimum(beside / sizes[smaller], 1),
     )
 
 

@@ -37,7 +37,12 @@ class PairEvidence(NamedTuple, Generic[T]):
     rival: T  # The smaller one's highest such cosine to a third cluster.
     smaller: T  # The logarithms of their sizes.
     larger: T
-    beside: T  # The root of the share of the smaller one that was seen beside the larger.
+    beside: T  # The share of the smaller one that was seen beside the larger.
+
+
+def log_size(sizes: np.ndarray) -> np.ndarray:
+    """Few people in the tuning albums have more than 20 faces, so the odds don't extrapolate beyond."""
+    return np.log(np.minimum(sizes, 20))
 
 
 def log_odds(weights: tuple[float, ...], evidence: tuple[np.ndarray, ...]) -> np.ndarray:
@@ -45,8 +50,29 @@ def log_odds(weights: tuple[float, ...], evidence: tuple[np.ndarray, ...]) -> np
 
 
 # Each `beside` is set, not fitted: the albums' labels sometimes swap two relatives in one photo.
-_ITEM_ODDS = ItemEvidence(constant=1.36, score=3.23, rival=1.55, nearest=1.51, stranger=-6.33, refused=-0.58, average=-3.6, mates=2.73, bond=-1.2, size=-1.32, taken=-0.13, beside=-3.0,)
-_PAIR_ODDS = PairEvidence(constant=-4.19, average=4.56, centres=4.66, rival=-5.35, smaller=-1.13, larger=0.23, beside=-5.0,)
+_ITEM_ODDS = ItemEvidence(
+    constant=-2.5,
+    score=1.5,
+    rival=-0.5,
+    nearest=0.5,
+    stranger=-5.5,
+    refused=-2,
+    average=0,
+    mates=2.6,
+    bond=-1.5,
+    size=-0.3,
+    taken=-0.3,
+    beside=-3.0,
+)
+_PAIR_ODDS = PairEvidence(
+    constant=-4.54,
+    average=5.04,
+    centres=4.25,
+    rival=-5.3,
+    smaller=-1.13,
+    larger=0.42,
+    beside=-12.0,
+)
 
 
 @dataclass(frozen=True)

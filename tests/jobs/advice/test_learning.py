@@ -30,7 +30,11 @@ def chance(advisor, group_id, faces):
 
 def test_a_held_out_prediction_is_that_of_a_fit_without_the_example():
     random = np.random.default_rng(0)
-    points, targets, ridges = random.normal(size=(9, 4)), random.normal(size=(9, 2)), random.uniform(0.1, 1, 9)
+    points, targets, ridges = (
+        random.normal(size=(9, 4)),
+        random.normal(size=(9, 2)),
+        random.uniform(0.1, 1, 9),
+    )
     kernel = points @ points.T
     without, _ = kernel_ridge(kernel[1:, 1:], ridges[1:], targets[1:])
     assert kernel_ridge(kernel, ridges, targets)[1][0] == pytest.approx(kernel[0, 1:] @ without)
@@ -73,7 +77,10 @@ def test_a_face_is_guessed_by_its_looks_wherever_it_is_filed(album, anna):
     decisions.import_name(album.library, misfiled, "Ben", confirmed=False)
     advisor = Advisor(album.library)
     for found in (advisor.guesses([misfiled, loose, stranger]), advisor.likely_faces()):
-        assert {face_id: guess.group_id for face_id, guess in found.items()} == {misfiled: anna_id, loose: ben_id}
+        assert {face_id: guess.group_id for face_id, guess in found.items()} == {
+            misfiled: anna_id,
+            loose: ben_id,
+        }
     assert [advisor.likeliest_groups([one])[0].group_id for one in (misfiled, loose)] == [anna_id, ben_id]
 
 

@@ -10,10 +10,10 @@ from tisc_desktop.library.grammar import searchable
 from tisc_desktop.records import clean_name
 from tisc_desktop.ui.commands import updates
 from tisc_desktop.ui.commands.command import Condition, Scope, command
+from tisc_desktop.ui.commands.companions import Companions
 from tisc_desktop.ui.context import Place, View
 from tisc_desktop.ui.dialogs.dialog import ask, tell
 from tisc_desktop.ui.dialogs.people import ChoosePersonDialog, SplitDialog, Target
-from tisc_desktop.ui.commands.companions import Companions
 from tisc_desktop.ui.dialogs.review.birth import BirthDialog
 from tisc_desktop.ui.dialogs.review.compare import CompareDialog
 from tisc_desktop.ui.widgets.lists import FACES
@@ -139,7 +139,9 @@ def split(scope: Scope) -> None:
 def likely_faces(scope: Scope) -> None:
     """Of the group that is open, else of the one whose companions are on offer, else of everyone."""
     now, companions = scope.now, scope.parent.findChild(Companions)
-    group_id = now.group_ids[0] if now.one_group and now.view != View.WHO else companions and companions.offered
+    group_id = (
+        now.group_ids[0] if now.one_group and now.view != View.WHO else companions and companions.offered
+    )
     scope.pages.go(Place(View.LIKELY_FOR, (group_id,)) if group_id else Place(View.LIKELY))
 
 

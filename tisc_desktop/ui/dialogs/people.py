@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QLineEdit, QListView, QStyle, QWidget
 from tisc_desktop.ui import theme, thumbnails, widgets
 from tisc_desktop.ui.context import Context
 from tisc_desktop.ui.dialogs.dialog import Dialog
+from tisc_desktop.ui.guesses import SURENESS
 from tisc_desktop.ui.rendering import Look
 from tisc_desktop.ui.widgets.grids import FaceGrid
 from tisc_desktop.ui.widgets.lists import KeyedList
 from tisc_desktop.ui.widgets.name_edit import NameEdit, new_person
-from tisc_desktop.ui.guesses import SURENESS
 from tisc_desktop.wording import counted
 
 if TYPE_CHECKING:

@@ -46,7 +46,9 @@ class SamePage(Page):
         for button in answers:
             button.setMinimumSize(140, 38)
         question = widgets.column(
-            widgets.row(widgets.label("Same person?", "title"), self.subtitle, *self.buttons("aligned"), spacing=10),
+            widgets.row(
+                widgets.label("Same person?", "title"), self.subtitle, *self.buttons("aligned"), spacing=10
+            ),
             widgets.row(*self.sides, spacing=14),
             widgets.row(STRETCH, *answers, STRETCH, spacing=12),
             spacing=10,
@@ -88,7 +90,9 @@ class SamePage(Page):
         self.question = None
         skipped = tuple(self._skipped)
         self.context.session.advise(
-            lambda advisor: (advisor.merge_suggestions(1, skipped), advisor.merge_count(skipped)), self._show, key="same"
+            lambda advisor: (advisor.merge_suggestions(1, skipped), advisor.merge_count(skipped)),
+            self._show,
+            key="same",
         )
 
     def _still_stands(self) -> bool:

@@ -1,0 +1,112 @@
+"""One rule for typed names, wherever they are typed."""
+
+import pytest
+
+from tisc_desktop.library import decisions
+from tisc_desktop.records import Group
+from tisc_desktop.ui.widgets.name_edit import offers
+
+PEOPLE = ["Annabel", "Anna", "anna", "Joanna", "Zoë"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("anna", ["anna", "Anna", "Annabel", "Joanna"]),
+        (" ANNA ", ["Anna", "anna", "Annabel", "new ANNA", "Joanna"]),
+        ("zoe", ["Zoë", "new zoe"]),
+        ("bel", ["new bel", "Annabel"]),
+        ("Gr", ["new Gr", "Group 7"]),
+        ("7", ["Group 7", "new 7"]),
+        ("", [*PEOPLE, "Group 7"]),
+    ],
+)
+def test_what_a_typed_name_means(text, expected):
+    groups = [Group(at, name, name in PEOPLE, 1, 0, 0, 1) for at, name in enumerate([*PEOPLE, "Group 7"])]
+    assert [f"new {one}" if isinstance(one, str) else one.label for one in offers(text, groups)] == expected
+
+
+@pytest.fixture
+def anna(app):
+    """Anna has 7 faces, and Group 1 her other 8."""
+    faces = app.members("Group 1")
+    app.outside(lambda library: decisions.name_faces(library, faces[:7], "Anna"))
+    return faces[7:]
+
+
+def in_who_is_this(app):
+    while app.pages.who.group_id != 1:
+        app.press("Ctrl+K")
+
+
+def in_the_header(app):
+    app.open_group("Group 1")
+    app.click(app.pages.faces.name)
+
+
+def in_the_sidebar(app):
+    app.click_cell(app.sidebar, 1, double=True)
+
+
+def in_move_to(app):
+    app.open_group("Group 1").setFocus()
+    app.press("Ctrl+A", "M")
+
+
+def in_merge(app):
+    app.open_group("Group 1")
+    app.press("Ctrl+J")
+
+
+def in_the_viewer(app):
+    grid = app.open_group("Group 1")
+    app.click_cell(grid, grid.keys[0], double=True)
+    app.click(app.pages.photo.name)
+    app.press("Ctrl+A")
+
+
+@pytest.mark.parametrize(
+    "place", [in_who_is_this, in_the_header, in_the_sidebar, in_move_to, in_merge, in_the_viewer]
+)
+def test_another_case_or_the_start_of_a_name_means_that_person_everywhere(app, anna, place):
+    for text in ("aNNA", "an"):
+        place(app)
+        app.enter(text)
+        if place in (in_the_header, in_the_sidebar):
+            app.click("Merge")
+        assert [person.label for person in app.session.summary.people] == ["Anna"]
+        assert app.sizes["Anna"] == (8 if place is in_the_viewer else 15)
+        app.press("Ctrl+Z")
+
+
+def test_a_new_person_whose_name_starts_anothers_is_the_next_offer(app):
+    app.enter("Annabel")
+    app.type("Anna")
+    app.press("Down", "Return")
+    assert (app.sizes["Annabel"], app.sizes["Anna"]) == (15, 13)
+
+
+def test_a_person_can_be_renamed_to_their_own_name_in_another_case(app):
+    app.enter("anna")
+    app.open_group("anna")
+    app.press("F2")
+    app.enter("Anna")
+    assert app.sizes["Anna"] == 15
+
+
+def test_a_name_left_in_its_field_in_another_case_offers_the_merge_too(app, anna):
+    in_the_header(app)
+    app.type("ANNA")
+    app.press("Esc")
+    app.open_group("Group 3")
+    app.click("Merge")
+    assert app.sizes["Anna"] == 15
+
+
+def test_a_name_typed_after_rejecting_a_face_is_not_taken_for_commands(app):
+    grid = app.pages.who.grid
+    rejected = grid.keys[1]
+    app.click_cell(grid, rejected)
+    app.press("X", "Shift+I", "R", "I", "S", "Return")
+    assert (app.sizes["Iris"], app.faces([rejected])[0].state) == (14, "ungrouped")
+    assert [entry.label for entry in app.session.summary.entries] == ["Reject 1 face", "Name Group 1 “Iris”"]
