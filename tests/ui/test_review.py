@@ -45,12 +45,12 @@ def test_the_question_stays_when_a_run_reorders_the_groups(app):
     assert app.sizes["Anna"] == 15
 
 
-def test_choosing_a_completion_merges_and_a_longer_name_does_not(app):
+def test_choosing_an_offer_from_the_middle_of_a_name_merges(app):
     app.enter("Annabel")
-    app.enter("Anna")
     app.type("bel")
     app.press("Down", "Return")
-    assert (app.sizes["Annabel"], app.sizes["Anna"]) == (15 + 12, 13)
+    app.click("Merge Anyway")
+    assert app.sizes["Annabel"] == 15 + 13
 
 
 def test_who_is_this_offers_a_likely_person_for_one_click(app):
@@ -90,7 +90,7 @@ def test_a_half_typed_name_goes_to_its_own_group_when_the_user_clicks_away(app):
 def test_renaming_to_a_name_that_exists_offers_a_merge(app):
     app.enter("Anna")
     app.open_group("Group 2")
-    for answer, size in (("Cancel", 15), ("Merge", 28)):
+    for answer, size in (("Cancel", 15), ("Merge Anyway", 28)):
         app.press("F2")
         app.enter("Anna ")
         app.click(answer)
@@ -103,6 +103,7 @@ def test_merge_by_selection_keeps_the_name(app):
     app.open_group("Group 1")
     app.click_cell(app.sidebar, 6, CONTROL)
     app.press("Ctrl+J")
+    app.click("Merge Anyway")
     assert app.sizes["Gran"] == 24
     assert app.pages.place.ids == (6,)
 
@@ -111,12 +112,14 @@ def test_merging_two_people_asks_which_name_stays(app):
     app.enter("Anna")
     app.enter("Ben")
     app.press("Ctrl+4", "Home", "Shift+Down", "Ctrl+J", "Down", "Return")
+    app.click("Merge Anyway")
     assert app.sizes["Ben"] == 28
 
 
 def test_merge_and_move_by_dragging(app):
     grid = app.open_group("Group 3")
     app.drag(app.sidebar, app.sidebar, app.id_of("Group 2"))
+    app.click("Merge Anyway")
     assert app.sizes["Group 2"] == 25
     app.click_cell(grid, grid.keys[0])
     app.click_cell(grid, grid.keys[2], SHIFT)
@@ -254,6 +257,7 @@ def test_ignored_faces_and_non_faces_come_back_from_the_ignored_view(app):
 def test_history_reads_plainly_and_goes_back_and_forward_after_a_restart(app, start):
     app.enter("Anna")
     app.enter("Anna")
+    app.click("Merge Anyway")
     path = app.session.path
     app.close()
     app = start("--library", path)

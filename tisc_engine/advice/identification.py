@@ -134,7 +134,8 @@ class Identifier:
         asked = np.searchsorted(columns, labels)
 
         named = np.column_stack([np.where(known.named[columns], scores, 0), np.zeros((len(items), 2))])
-        second, first = np.sort(named, axis=1)[:, -2:, None].swapaxes(0, 1)
+        ranked = np.sort(named, axis=1)
+        second, first = ranked[:, -2:-1], ranked[:, -1:]
 
         own = known.labels[items][:, None]
         inside, elsewhere = own == labels, (own >= 0) & (own != labels)

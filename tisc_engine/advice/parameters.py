@@ -71,7 +71,7 @@ _PAIR_ODDS = PairEvidence(
     rival=-5.3,
     smaller=-1.13,
     larger=0.42,
-    beside=-12.0,
+    beside=-15.0,
 )
 
 

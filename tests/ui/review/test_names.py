@@ -1,6 +1,8 @@
 """One rule for typed names, wherever they are typed."""
 
 import pytest
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from tisc_desktop.library import decisions
 from tisc_desktop.records import Group
@@ -107,6 +109,8 @@ def test_a_name_typed_after_rejecting_a_face_is_not_taken_for_commands(app):
     grid = app.pages.who.grid
     rejected = grid.keys[1]
     app.click_cell(grid, rejected)
-    app.press("X", "Shift+I", "R", "I", "S", "Return")
+    for letter in "xIris":  # Faster than the rejection is saved.
+        QTest.keyClicks(QApplication.focusWidget(), letter)
+    app.press("Return")
     assert (app.sizes["Iris"], app.faces([rejected])[0].state) == (14, "ungrouped")
     assert [entry.label for entry in app.session.summary.entries] == ["Reject 1 face", "Name Group 1 “Iris”"]
