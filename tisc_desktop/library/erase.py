@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tisc_desktop.errors import UserError
-from tisc_desktop.library import backups, history, queries
+from tisc_desktop.library import backups, forgotten_names, history, queries
 from tisc_desktop.library.database import Library, id_list
 from tisc_desktop.records import clean_name
 from tisc_desktop.wording import counted
@@ -96,6 +96,7 @@ def forget_person(library: Library, group_id: int) -> None:
                 f"INSERT INTO forgotten SELECT photo_id, x, y, width, height FROM faces WHERE id {_AMONG}",
                 (id_list(doomed.face_ids),),
             )
+            forgotten_names.forget_names(library, group_id)
             _erase(library, doomed)
         _flush(library)
 

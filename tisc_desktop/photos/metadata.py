@@ -1,17 +1,37 @@
 """All that a file and its neighbours say about a picture: who is in it, and when it was taken."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
+from xml.dom.minidom import Document
 
-from tisc_desktop.photos import tags
-from tisc_desktop.photos.decode import Header
-from tisc_desktop.photos.formats import PHOTO_SUFFIXES, split_suffix
-from tisc_desktop.records import FaceTag
+from tisc_desktop.photos import dates, takeout
+from tisc_desktop.photos.dates import Date, DateSource, fields
+from tisc_desktop.photos.dates.names import of_file
+from tisc_desktop.photos.decode import Header, read_header
+from tisc_desktop.photos.failures import UnreadablePhoto
+from tisc_desktop.photos.formats import PHOTO_SUFFIXES, RAW_SUFFIXES, split_suffix
+from tisc_desktop.photos.tags import embedded, heif, keywords, picasa, regions, xmp
+from tisc_desktop.photos.tags.keywords import Keyword
+from tisc_desktop.photos.tags.regions import Canvas, Region
+from tisc_desktop.records import FaceTag, clean_name
 
 # Part of every file's stamp. Raising it has all files read again, without detecting again.
-VERSION = 1
+VERSION = 2
+MAX_BESIDE_BYTES = 50_000_000
+
+
+class SourceKind(StrEnum):
+    """The most trusted first."""
+
+    SIDECAR = "sidecar"  # IMG.jpg.xmp
+    SHORT_SIDECAR = "short sidecar"  # IMG.xmp
+    EMBEDDED = "embedded"
+    PICASA = "picasa"
 
 
 class Beside(NamedTuple):
@@ -20,7 +40,7 @@ class Beside(NamedTuple):
     sidecars: tuple[str, ...] = ()  # The preferred kind first.
     takeout: str | None = None
     picasa: str | None = None
-    namesakes: tuple[str, ...] = ()  # Other pictures that may own its `IMG.xmp`.
+    namesakes: tuple[str, ...] = ()  # Other photos that may own its `IMG.xmp`.
     original: str | None = None  # For one of Takeout's edited versions, the picture that it was made from.
 
     @property
@@ -30,30 +50,182 @@ class Beside(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Source:
+    """What one place says."""
+
+    kind: SourceKind
+    regions: tuple[Region, ...] = ()
+    keywords: tuple[Keyword, ...] = ()
+    date: Date | None = None
+    file: str | None = None  # Its name, unless it is the photo itself.
+    stamp: tuple[int, int] | None = None
+    readable: bool = True
+    doubtful: bool = False  # It may be about a namesake.
+
+
+@dataclass(frozen=True)
 class Metadata:
     size: tuple[int, int]  # Upright. (0, 0) for a video.
-    tags: tuple[FaceTag, ...] = ()
+    orientation: int = 1  # Of the stored image, on which regions lie.
+    sources: tuple[Source, ...] = ()  # The most trusted first.
+    date: Date | None = None  # The best, but for those of sidecars and folders.
+    people: tuple[str, ...] = ()  # Takeout's.
+    problems: tuple[tuple[str, str], ...] = ()  # The name of each file beside it that can't be read, and why.
     from_camera: bool = False  # The file itself says when it was taken.
+
+    @property
+    def canvas(self) -> Canvas:
+        return Canvas(*self.size, self.orientation)
+
+    @property
+    def tags(self) -> tuple[FaceTag, ...]:
+        """Each tagged face once, before a library has its say."""
+        found, _ = regions.joined([source.regions for source in self.sources if not source.doubtful])
+        return tuple(FaceTag(box, one.name) for one in found if (box := self.canvas.box(one.area)))
 
 
 def files_beside(names: Iterable[str], pictures: Iterable[str]) -> dict[str, Beside]:
     """Given the names of all the files in a folder, and those of its photos and videos. Opens nothing."""
+    names, pictures = list(names), list(pictures)
     by_lower = {name.lower(): name for name in names}
-    return {
-        name: Beside(
-            tuple(
-                by_lower[wanted]
-                for base in (name, split_suffix(name)[0])
-                if (wanted := f"{base.lower()}.xmp") in by_lower
-            )
-        )
-        for name in pictures
-    }
+    ini = next(filter(None, (by_lower.get(name.lower()) for name in picasa.FILE_NAMES)), None)
+    from_takeout = takeout.match(names, pictures)
+    photos_by_stem = defaultdict(list)
+    for name in pictures:
+        stem, suffix = split_suffix(name.lower())
+        if suffix in PHOTO_SUFFIXES:
+            photos_by_stem[stem].append(name)
+    found = {}
+    for name in pictures:
+        stem, suffix = split_suffix(name.lower())
+        namesakes = tuple(other for other in photos_by_stem.get(stem, ()) if other != name)
+        is_photo = suffix in PHOTO_SUFFIXES
+        bases = (name.lower(), stem) if is_photo or not namesakes else (name.lower(),)
+        sidecars = tuple(by_lower[f"{base}.xmp"] for base in bases if f"{base}.xmp" in by_lower)
+        json, original = from_takeout.get(name, (None, None))
+        found[name] = Beside(sidecars, json, ini if is_photo else None, namesakes, original)
+    return found
+
+
+def list_beside(folder: Path, also: str = "") -> dict[str, Beside]:
+    """For the photos in a folder, and the file called `also`."""
+    names = [path.name for path in folder.iterdir()]
+    return files_beside(
+        names, [one for one in names if one == also or split_suffix(one)[1] in PHOTO_SUFFIXES]
+    )
+
+
+def stamp_of(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
 
 
 def read_metadata(path: Path, header: Header | None, beside: Beside | None = None) -> Metadata:
     """`header` is None for a video. Without `beside`, the folder is listed. Bad metadata never raises."""
-    if header is None or split_suffix(path.name)[1] not in PHOTO_SUFFIXES:
-        return Metadata((0, 0))
-    found = tags.read_tags(path, width=header.width, height=header.height, orientation=header.orientation)
-    return Metadata((header.width, header.height), tuple(found))
+    beside = list_beside(path.parent, path.name).get(path.name, Beside()) if beside is None else beside
+    inside = _inside_video(path) if header is None else _inside_photo(path, header)
+    sources, facts, problems = list(inside.sources), takeout.Facts(), []
+    for name in beside.stamped:
+        kind = SourceKind.SIDECAR if name[:-4].lower() == path.name.lower() else SourceKind.SHORT_SIDECAR
+        kind = SourceKind.PICASA if name == beside.picasa else kind
+        file = path.with_name(name)
+        source = Source(kind, file=name, stamp=stamp_of(file))
+        try:
+            if source.stamp and source.stamp[0] > MAX_BESIDE_BYTES:
+                raise ValueError(f"it is over the limit of {MAX_BESIDE_BYTES // 10**6} MB")
+            if name == beside.takeout:
+                facts = takeout.read(file)
+            elif kind is SourceKind.PICASA:
+                listed = [one for one in picasa.read_regions(file, path.name) if inside.canvas.box(one.area)]
+                sources.append(replace(source, regions=tuple(regions.joined([listed])[0])))
+            elif (content := file.read_bytes()).strip(b"\0 \t\r\n"):
+                document = xmp.parse(content)
+                rivals = beside.namesakes if kind is SourceKind.SHORT_SIDECAR else ()
+                if (fits := _fits(document, path, inside, rivals)) is not False:
+                    source = replace(source, date=_sidecar_date(document), doubtful=fits is None)
+                    sources.append(_with_xmp(source, document, inside.canvas))
+        except (OSError, ValueError, RecursionError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            problems.append((name, f"Its names and dates can't be read: {cause}."))
+            if name != beside.takeout:
+                sources.append(replace(source, readable=False))
+    return replace(
+        inside,
+        sources=tuple(sorted(sources, key=lambda source: list(SourceKind).index(source.kind))),
+        date=dates.best([inside.date, facts.date, of_file(path.name)]),
+        people=facts.people,
+        problems=tuple(problems),
+    )
+
+
+def _inside_video(path: Path) -> Metadata:
+    from tisc_desktop.photos.video import open_video
+
+    with suppress(UnreadablePhoto), open_video(path) as video:
+        date = fields.of_video(video.tags)
+        return Metadata((0, 0), date=date, from_camera=date is not None)
+    return Metadata((0, 0))
+
+
+def _inside_photo(path: Path, header: Header) -> Metadata:
+    size = header.width, header.height
+    try:
+        content = path.read_bytes()
+    except OSError:
+        return Metadata(size, header.orientation, (Source(SourceKind.EMBEDDED, readable=False),))
+    in_container = None if split_suffix(path.name)[1] in RAW_SUFFIXES else heif.orientation(content)
+    canvas = Canvas(*size, in_container or header.orientation)
+    inside = embedded.read(content, fields.KEYS)
+    plain = tuple(Keyword(keywords.PLAIN, clean_name(text), False) for text in inside.keywords)
+    source = Source(SourceKind.EMBEDDED, keywords=plain)
+    with suppress(ValueError, RecursionError):
+        source = _with_xmp(source, xmp.parse(inside.packet), canvas) if inside.packet else source
+    date = fields.of_photo(inside.fields)
+    return Metadata(size, canvas.orientation, (source,), date, from_camera=date is not None)
+
+
+def _with_xmp(source: Source, document: Document, canvas: Canvas) -> Source:
+    found = tuple(region for region, _ in xmp.faces(document, canvas))
+    return replace(source, regions=found, keywords=(*source.keywords, *keywords.read(document)))
+
+
+def _sidecar_date(document: Document) -> Date | None:
+    """A date that we copied from the photo is not the sidecar's word."""
+    copied = xmp.value(document, xmp.COPIED_DATES).split(";")
+    pairs = (one.partition("=") for one in copied)
+    known = {(field, fields.parse(DateSource.SIDECAR, text)) for field, _, text in pairs}
+    found = (
+        (one, fields.parse(DateSource.SIDECAR, xmp.value(document, one))) for one in fields.SIDECAR_PROPERTIES
+    )
+    return dates.best(date for field, date in found if (field, date) not in known)
+
+
+def _fits(document: Document, path: Path, photo: Metadata, namesakes: Iterable[str]) -> bool | None:
+    """Whether an `IMG.xmp` is about this photo rather than its namesakes. None if it doesn't show."""
+    # A RAW file and the JPEG beside it are one picture.
+    rivals = [path.with_name(name) for name in namesakes if split_suffix(name)[1] not in RAW_SUFFIXES]
+    if not rivals:
+        return True
+    named = xmp.value(document, "photoshop:SidecarForExtension") or xmp.value(document, "crs:RawFileName")
+    suffix = f".{named.lower().rpartition('.')[2]}"
+    if any(one.suffix.lower() == suffix for one in (path, *rivals)):
+        return path.suffix.lower() == suffix
+    if size := xmp.dimensions(document):
+        mine, theirs = sorted(photo.size) == sorted(size), any(_size(one) == sorted(size) for one in rivals)
+        if mine != theirs:
+            return mine
+    return None
+
+
+def _size(path: Path) -> list[int] | None:
+    """Both sides, in order of length. A file that is only in the cloud is not fetched for this."""
+    from tisc_desktop.photos.discovery import is_placeholder
+
+    with suppress(OSError, UnreadablePhoto):
+        if not is_placeholder(path.stat()):
+            header = read_header(path)
+            return sorted((header.width, header.height))
+    return None

@@ -1,41 +1,98 @@
 """Apply what a file's metadata says to its photo in the library."""
 
+from pathlib import Path
+
 from tisc_desktop.faces.detection import Detection, main_face
-from tisc_desktop.faces.matching import pair_up, same_face
 from tisc_desktop.geometry import GreenBox
-from tisc_desktop.library import catalog, face_store
+from tisc_desktop.jobs.tags.merge import Merge, meaning, recalled, resolved
+from tisc_desktop.library import catalog, dates, face_store, forgotten_names, hints, imported_names, tag_store
 from tisc_desktop.library.database import Library
-from tisc_desktop.library.imported_names import import_once
-from tisc_desktop.photos.metadata import Metadata
-from tisc_desktop.records import FacesMode, FaceTag, Folder
+from tisc_desktop.photos import dates as found_dates
+from tisc_desktop.photos.dates.names import of_folders
+from tisc_desktop.photos.metadata import Metadata, Source
+from tisc_desktop.photos.tags import regions
+from tisc_desktop.records import FaceTag, Folder
 
 
-def expected_faces(library: Library, metadata: Metadata) -> list[FaceTag]:
-    """The regions that must become faces, even where the detector sees none."""
-    return list(metadata.tags)
+def expected_faces(
+    library: Library, metadata: Metadata, photo_id: int | None = None, path: Path | None = None
+) -> list[FaceTag]:
+    """The regions that must become faces, even where the detector sees none.
+
+    `photo_id` is the photo that the file holds, or held before an edit. A region that already has its face
+    makes no other: after the edit it may lie anywhere.
+    """
+    lists = [resolved(library, source.regions) for source in metadata.sources if not source.doubtful]
+    if not any(lists):
+        return []
+    known = [one for held in tag_store.regions(library, photo_id).values() for one in held]
+    known += tag_store.regions_of_other_photos(library, photo_id, tag_store.file_key(path)) if path else []
+    settled = [one for one in known if one.face_id or one.stale]
+    written_by_format_1 = tag_store.has_format_1_mark(library, photo_id)
+    return [
+        FaceTag(box, region.name)
+        for region in regions.joined(lists)[0]
+        if not (region.forgotten or recalled(region, settled) or (region.marked and written_by_format_1))
+        and (box := metadata.canvas.box(region.area))
+    ]
 
 
 def reconcile(
     library: Library, photo_id: int, folder: Folder, below: str, metadata: Metadata, folder_name: str | None
 ) -> None:
     """Call in a transaction, after the photo's faces and this file's row are saved."""
-    if not (metadata.tags or folder_name):
+    merge = Merge(library, photo_id, folder.path / below, metadata)
+    merge.run()
+    if folder_name:
+        _name_main_face(library, photo_id, metadata.size, folder_name)
+    if (file_id := tag_store.file_id(library, folder.id, below)) is None:
         return
+    sources = [source for source in metadata.sources if not source.doubtful or source.kind in merge.regions]
+    hints.save(library, file_id, _hints(library, photo_id, sources, metadata.people))
+    date = found_dates.best([metadata.date, *(source.date for source in sources)])
+    # Folders that name people don't name years.
+    if not folder.names_from_folders and (date is None or date.source > found_dates.DateSource.FOLDER_NAME):
+        date = of_folders(folder.path, below) or date
+    stored = dates.PhotoDate(date.taken_at, date.precision, date.source.name.lower()) if date else None
+    dates.save_found(library, photo_id, file_id, stored, int(date.source) if date else 0)
+
+
+def settle(library: Library) -> bool:
+    """Call at the end of every scan. Returns whether anything changed."""
+    with library.transaction():
+        if changed := bool(imported_names.catch_up(library)):
+            catalog.set_grouping_due(library, True)
+    return changed
+
+
+def _name_main_face(library: Library, photo_id: int, size: tuple[int, int], name: str) -> None:
     faces = [face for face in face_store.faces_of(library, photo_id) if face.in_view]
-    forgotten = face_store.forgotten_boxes(library, photo_id)
-    wanted = [tag for tag in metadata.tags if not any(same_face(tag.box, box) for box in forgotten)]
-    pairs = pair_up([tag.box for tag in wanted], [face.box for face in faces])
-    if folder.faces_mode == FacesMode.WHOLE and len(wanted) == len(faces) == 1:
-        pairs = {0: 0}
-    names = [(index, wanted[tag].name, True) for tag, index in pairs.items()]
     # If the main face was forgotten, its name must not pass to a bystander.
     candidates = [
         *(Detection(face.box, face.start, face.confidence, face.landmarks) for face in faces),
-        *(Detection(box, GreenBox.around(box)) for box in forgotten),
+        *(Detection(box, GreenBox.around(box)) for box in face_store.forgotten_boxes(library, photo_id)),
     ]
-    main = main_face(candidates, *metadata.size)
-    if main is not None and main < len(faces):
-        names.append((main, folder_name, False))
-    for index, name, confirmed in names:
-        if name and import_once(library, faces[index].id, name, confirmed=confirmed):
-            catalog.set_grouping_due(library, True)
+    main = main_face(candidates, *size)
+    if (
+        main is not None
+        and main < len(faces)
+        and imported_names.import_folder_name(library, faces[main].id, name)
+    ):
+        catalog.set_grouping_due(library, True)
+
+
+def _hints(
+    library: Library, photo_id: int, sources: list[Source], people: tuple[str, ...]
+) -> dict[str, bool]:
+    found = dict.fromkeys(people, True)
+    if keywords := [keyword for source in sources for keyword in source.keywords]:
+        ours = tag_store.written_keywords(library, photo_id)
+        for field, name, is_person in keywords:
+            if (field, name) not in ours:
+                found[name] = is_person or found.get(name, False)
+    forgotten = forgotten_names.among(library, found)
+    return {
+        name: is_person
+        for name, is_person in found.items()
+        if meaning(name) not in (None, imported_names.IGNORED) and name not in forgotten
+    }

@@ -1,107 +1,149 @@
-"""Put names into a photo's sidecar as MWG regions, and keep whatever else it holds."""
+"""Edit the regions and people keywords of a sidecar, and keep whatever else it holds."""
 
 import os
 import shutil
-from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
-from xml.dom import XMLNS_NAMESPACE, minidom
-from xml.dom.minidom import Document, Element
+from typing import Self
+from xml.dom import XMLNS_NAMESPACE
+from xml.dom.minidom import Attr, Document, Element, Text
 
 from tisc_desktop.errors import UserError
-from tisc_desktop.geometry import Box
-from tisc_desktop.photos import tags
-from tisc_desktop.photos.tags import xmp
-from tisc_desktop.photos.tags.xmp import NAMESPACES, Canvas, Region
-from tisc_desktop.records import FaceTag
+from tisc_desktop.photos.dates import DateSource, fields
+from tisc_desktop.photos.tags import embedded, keywords, xmp
+from tisc_desktop.photos.tags.regions import Area, Canvas
+from tisc_desktop.photos.tags.xmp import NAMESPACES
 
 _EMPTY = f"""<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/">
 <rdf:RDF xmlns:rdf="{NAMESPACES["rdf"]}"></rdf:RDF>
 </x:xmpmeta>
-<?xpacket end="w"?>"""
-_OURS = "tisc:AddedBy"
+<?xpacket end="w"?>""".encode()
+# These speak of the photo's file. In a sidecar they would be wrong, at the latest once the photo is turned.
+_NOT_COPIED = ("tiff:Orientation", "xmpNote:HasExtendedXMP")
 
 
-def sidecar_for(photo: Path, shared_stems: Collection[str]) -> Path:
-    """The sidecar that is in use, since a second one would hide it from other programs.
+class Sidecar:
+    """Regions are numbered as they were read."""
 
-    `IMG.xmp` is left alone where it may belong to another `IMG.*`.
-    """
-    candidates = tags.sidecars(photo)
-    own = [path for path in candidates if path.stem == photo.name or photo.stem not in shared_stems]
-    return next((path for path in own if path.exists()), candidates[0])
+    def __init__(self, content: bytes, canvas: Canvas) -> None:
+        self._document, self._canvas = xmp.parse(content), canvas
+        roots = xmp.find_all(self._document, "rdf:RDF")
+        self._root = roots[0] if roots else _add(xmp.elements(self._document)[0], "rdf:RDF")
+        self._items = [items for _, items in xmp.faces(self._document, canvas)]
 
+    @classmethod
+    def started_from(cls, photo: Path, canvas: Canvas) -> Self:
+        """With the photo's own metadata, since digiKam reads a sidecar in place of that."""
+        content = photo.read_bytes()
+        inside = embedded.read(content, fields.KEYS)
+        try:
+            sidecar = cls(inside.packet, canvas)
+        except ValueError:
+            sidecar = cls(_EMPTY, canvas)
+        with suppress(ValueError):
+            sidecar._take_what_is_new(xmp.parse(embedded.older_forms_as_xmp(content)))
+        for description in xmp.descriptions(sidecar._document):
+            for field in (*_NOT_COPIED, xmp.COPIED_DATES):
+                _remove(description, field)
+        sidecar._copy_dates(inside.fields)
+        return sidecar
 
-def write(sidecar: Path, canvas: Canvas, named: Sequence[FaceTag], withdrawn: Sequence[Box]) -> bool:
-    """Name these faces, and remove our own regions from the `withdrawn` ones. True if the file changed."""
-    content = sidecar.read_bytes() if sidecar.exists() else b""
-    try:
-        document = minidom.parseString(content if content.strip() else _EMPTY.encode())
-        root = xmp.find_all(document, "rdf:RDF")[0]
-    except tags.XML_ERRORS:
-        raise UserError("The sidecar is not valid XMP, so it was left as it is.") from None
-    before = document.toxml()
+    def _take_what_is_new(self, other: Document) -> None:
+        mine = xmp.descriptions(self._document)
+        held = {(node.namespaceURI, node.localName) for one in mine for node in _properties(one)}
+        for description in xmp.descriptions(other):
+            if new := [
+                one for one in _properties(description) if (one.namespaceURI, one.localName) not in held
+            ]:
+                added = _add_description(self._root)
+                for node in description.attributes.values():
+                    if node.namespaceURI == XMLNS_NAMESPACE or any(node is one for one in new):
+                        added.setAttributeNS(node.namespaceURI, node.name, node.value)
+                for element in (one for one in new if isinstance(one, Element)):
+                    added.appendChild(self._document.importNode(element, deep=True))
 
-    regions = list(xmp.mwg_regions(document, canvas))
-    # Every face takes part, so that a neighbour's region isn't claimed for a named face.
-    boxes = [*(tag.box for tag in named), *withdrawn]
-    found = _matched(boxes, regions)
-    microsoft = _matched(boxes, list(xmp.microsoft_regions(document, canvas)))
-    for index, tag in enumerate(named):
-        if index in found:
-            _rename(found[index], xmp.MWG_NAME, tag)
-        else:
-            _add_region(_region_list(root, canvas), canvas, tag)
-        if index in microsoft:
-            _rename(microsoft[index], xmp.MICROSOFT_NAME, tag)
-    for index, region in found.items():
-        extensions = xmp.child(region.item, "mwg-rs:Extensions")
-        if index >= len(named) and extensions and xmp.text(extensions, _OURS) and region.item.parentNode:
-            region.item.parentNode.removeChild(region.item)
-    if named:
-        _region_list(root, canvas)
+    def _copy_dates(self, inside: dict[str, str]) -> None:
+        """Other programs prefer any date in a sidecar, so the best must be among them. We note them as copies."""
+        original, date = fields.SIDECAR_PROPERTIES[0], fields.of_photo(inside)
+        if date and date.source == DateSource.ORIGINAL and not xmp.value(self._document, original):
+            length = {"year": 4, "month": 7, "day": 10}.get(date.precision)
+            _add(_add_description(self._root), original, date.taken_at[:length].replace(" ", "T"))
+        values = {field: xmp.value(self._document, field) for field in fields.SIDECAR_PROPERTIES}
+        if copied := [f"{field}={text}" for field, text in values.items() if text]:
+            _add(_add_description(self._root), xmp.COPIED_DATES, ";".join(copied))
 
-    if document.toxml() == before:
-        return False
-    _replace(sidecar, "\n".join(node.toxml() for node in document.childNodes).encode() + b"\n")
-    return True
+    def rename(self, number: int, name: str | None) -> None:
+        for item in self._items[number]:
+            _set(item.element, item.name_field, name)
 
+    def move(self, number: int, area: Area) -> None:
+        for item in self._items[number]:
+            if item.name_field == xmp.MWG_NAME:
+                _set_area(item.element, area)
+            else:
+                corner = area.x - area.w / 2, area.y - area.h / 2
+                _set(item.element, "MPReg:Rectangle", ", ".join(f"{n:.6f}" for n in (*corner, *area[2:])))
+        self._correct_dimensions()
 
-def _matched(boxes: Sequence[Box], regions: list[Region]) -> dict[int, Region]:
-    """The region on each box that has one, the closest pairs first."""
-    pairs = [
-        (index, region)
-        for index, box in enumerate(boxes)
-        for region in regions
-        if tags.same_face(box, region.tag.box)
-    ]
-    found: dict[int, Region] = {}
-    for index, region in sorted(pairs, key=lambda pair: -boxes[pair[0]].overlap(pair[1].tag.box)):
-        if index not in found and region not in found.values():
-            found[index] = region
-    return found
+    def _correct_dimensions(self) -> None:
+        """After an edit of the photo. Regions in pixels depend on the old ones, so they change unit first."""
+        for item in (item for items in self._items for item in items):
+            area = xmp.child(item.element, "mwg-rs:Area")
+            if area and xmp.text(area, "stArea:unit").casefold().startswith("pixel"):
+                _set_area(item.element, item.region.area)
+        for regions in xmp.find_all(self._root, "mwg-rs:Regions"):
+            _remove(regions, "mwg-rs:AppliedToDimensions")
+            _region_list(self._root, self._canvas)
 
+    def remove(self, number: int) -> None:
+        for item in self._items[number]:
+            _detach(item.element)
 
-def _rename(region: Region, field: str, tag: FaceTag) -> None:
-    if region.tag.name != _xml_name(tag):
-        fields = xmp.fields_of(region.item)
-        if old := xmp.child(fields, field):
-            fields.removeChild(old)
-        if fields.hasAttributeNS(*xmp.expanded(field)):
-            fields.removeAttributeNS(*xmp.expanded(field))
-        _add(_open_struct(region.item), field, _xml_name(tag))
+    def add(self, area: Area, name: str) -> None:
+        item = _add_struct(_region_list(self._root, self._canvas), "rdf:li", "mwg-rs", Name=name, Type="Face")
+        _set_area(item, area)
+        _add(_open_struct(_add(item, "mwg-rs:Extensions")), xmp.ADDED_BY, "TISC Desktop")
+
+    def offer_to_immich(self, number: int, area: Area, name: str) -> None:
+        """Immich reads only MWG's form, and only with dimensions."""
+        array = _region_list(self._root, self._canvas)
+        if all(item.name_field != xmp.MWG_NAME for item in self._items[number]):
+            _set_area(_add_struct(array, "rdf:li", "mwg-rs", Name=name, Type="Face"), area)
+
+    def keywords(self) -> set[tuple[str, str]]:
+        """Each as its field and the name."""
+        return {(keyword.field, keyword.name) for keyword in keywords.read(self._document)}
+
+    def add_keyword(self, field: str, name: str) -> None:
+        holders = (xmp.child(description, field) for description in xmp.descriptions(self._document))
+        holder = next(filter(None, holders), None) or _add(_add_description(self._root), field)
+        if not xmp.elements(holder):
+            # A list of one may be plain text, in the element or in an attribute.
+            alone = xmp.value(self._document, field)
+            for description in xmp.descriptions(self._document):
+                if description.hasAttributeNS(*xmp.expanded(field)):
+                    description.removeAttributeNS(*xmp.expanded(field))
+            del holder.childNodes[:]
+            array = _add(holder, "rdf:Seq" if field == "digiKam:TagsList" else "rdf:Bag")
+            if alone:
+                _add(array, "rdf:li", alone)
+        _add(xmp.elements(holder)[0], "rdf:li", keywords.written(field, name))
+
+    def remove_keyword(self, field: str, name: str) -> None:
+        for item in xmp.entries(self._document, field):
+            if xmp.content(item) == keywords.written(field, name):
+                _detach(item)
+
+    def content(self) -> bytes:
+        return "\n".join(node.toxml() for node in self._document.childNodes).encode() + b"\n"
 
 
 def _region_list(root: Element, canvas: Canvas) -> Element:
     """The array of regions, with whatever it lacks around it. Immich skips regions without dimensions."""
     regions = next(iter(xmp.find_all(root, "mwg-rs:Regions")), None)
     if regions is None:
-        # All the descriptions of a document must be about the same thing.
-        others = xmp.find_all(root, "rdf:Description")
-        about = others[0].getAttributeNS(*xmp.expanded("rdf:about")) if others else ""
-        description = _add(root, "rdf:Description")
-        description.setAttributeNS(NAMESPACES["rdf"], "rdf:about", about)
-        regions = _add(description, "mwg-rs:Regions")
+        regions = _add(_add_description(root), "mwg-rs:Regions")
     if not xmp.child(regions, "mwg-rs:AppliedToDimensions"):
         width, height = canvas.stored_size
         _add_struct(
@@ -111,15 +153,46 @@ def _region_list(root: Element, canvas: Canvas) -> Element:
     return xmp.child(holder, "rdf:Bag") or xmp.child(holder, "rdf:Seq") or _add(holder, "rdf:Bag")
 
 
-def _add_region(array: Element, canvas: Canvas, tag: FaceTag) -> None:
-    item = _add_struct(array, "rdf:li", "mwg-rs", Name=_xml_name(tag), Type="Face")
-    area = {key: f"{value:.6f}" for key, value in canvas.area(tag.box)._asdict().items()}
-    _add_struct(item, "mwg-rs:Area", "stArea", **area, unit="normalized")
-    _add(_open_struct(_add(item, "mwg-rs:Extensions")), _OURS, "TISC Desktop")
+def _set_area(item: Element, area: Area) -> None:
+    _remove(item, "mwg-rs:Area")
+    numbers = {key: f"{number:.6f}" for key, number in area._asdict().items()}
+    _add_struct(_open_struct(item), "mwg-rs:Area", "stArea", **numbers, unit="normalized")
 
 
-def _xml_name(tag: FaceTag) -> str:
-    return (tag.name or "").translate({0xFFFE: None, 0xFFFF: None})
+def _set(struct: Element, field: str, text: str | None) -> None:
+    _remove(struct, field)
+    if text is not None:
+        _add(_open_struct(struct), field, text)
+
+
+def _remove(struct: Element, field: str) -> None:
+    fields = xmp.fields_of(struct)
+    if old := xmp.child(fields, field):
+        _detach(old)
+    if fields.hasAttributeNS(*xmp.expanded(field)):
+        fields.removeAttributeNS(*xmp.expanded(field))
+
+
+def _detach(element: Element) -> None:
+    if parent := element.parentNode:
+        if isinstance(gap := element.previousSibling, Text) and not gap.data.strip():
+            parent.removeChild(gap)
+        parent.removeChild(element)
+
+
+def _add_description(root: Element) -> Element:
+    """All the descriptions of a document must be about the same thing."""
+    others = xmp.elements(root)
+    about = others[0].getAttributeNS(*xmp.expanded("rdf:about")) if others else ""
+    description = _add(root, "rdf:Description")
+    description.setAttributeNS(NAMESPACES["rdf"], "rdf:about", about)
+    return description
+
+
+def _properties(description: Element) -> list[Element | Attr]:
+    about_it = (XMLNS_NAMESPACE, NAMESPACES["rdf"])
+    attributes = [node for node in description.attributes.values() if node.namespaceURI not in about_it]
+    return [*attributes, *xmp.elements(description)]
 
 
 def _add_struct(parent: Element, name: str, prefix: str, **fields: object) -> Element:
@@ -166,7 +239,7 @@ def _declare(element: Element, prefix: str) -> None:
         element.setAttributeNS(XMLNS_NAMESPACE, f"xmlns:{prefix}", NAMESPACES[prefix])
 
 
-def _replace(sidecar: Path, content: bytes) -> None:
+def replace(sidecar: Path, content: bytes) -> None:
     sidecar = sidecar.resolve()
     if sidecar.exists() and not os.access(sidecar, os.W_OK):
         raise UserError("The sidecar is read-only.")

@@ -1,4 +1,4 @@
-"""Face regions in an XMP document.
+"""Face regions, keywords and dates in an XMP document.
 
 The document is edited as XML, so whatever else it holds is saved exactly as it was understood.
 """
@@ -6,12 +6,12 @@ The document is edited as XML, so whatever else it holds is saved exactly as it 
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
+from xml.dom import minidom
 from xml.dom.minidom import Document, Element, Text
+from xml.parsers import expat
 
-import numpy as np
-
-from tisc_desktop.geometry import Box
-from tisc_desktop.records import FaceTag, clean_name
+from tisc_desktop.photos.tags.regions import Area, Canvas, Region, joined
+from tisc_desktop.records import clean_name
 
 NAMESPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
@@ -20,82 +20,113 @@ NAMESPACES = {
     "stDim": "http://ns.adobe.com/xap/1.0/sType/Dimensions#",
     "MPRI": "http://ns.microsoft.com/photo/1.2/t/RegionInfo#",
     "MPReg": "http://ns.microsoft.com/photo/1.2/t/Region#",
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "lr": "http://ns.adobe.com/lightroom/1.0/",
+    "digiKam": "http://www.digikam.org/ns/1.0/",
+    "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
+    "exif": "http://ns.adobe.com/exif/1.0/",
+    "tiff": "http://ns.adobe.com/tiff/1.0/",
+    "xmp": "http://ns.adobe.com/xap/1.0/",
+    "xmpNote": "http://ns.adobe.com/xmp/note/",
+    "photoshop": "http://ns.adobe.com/photoshop/1.0/",
+    "crs": "http://ns.adobe.com/camera-raw-settings/1.0/",
     "tisc": "urn:tisc-desktop:xmp:1/",
 }
 MWG_NAME, MICROSOFT_NAME = "mwg-rs:Name", "MPReg:PersonDisplayName"
-
-# For each EXIF orientation, from the stored image to the upright one, about their centres.
-_TURNS = {
-    1: ((1, 0), (0, 1)),
-    2: ((-1, 0), (0, 1)),
-    3: ((-1, 0), (0, -1)),
-    4: ((1, 0), (0, -1)),
-    5: ((0, 1), (1, 0)),
-    6: ((0, -1), (1, 0)),
-    7: ((0, -1), (-1, 0)),
-    8: ((0, 1), (-1, 0)),
-}
+ADDED_BY = "tisc:AddedBy"
+# The dates that a new sidecar took over from its photo, each as `property=value`.
+COPIED_DATES = "tisc:CopiedDates"
 
 
-class Area(NamedTuple):
-    """A region's centre and size, as fractions of the stored image."""
+class Item(NamedTuple):
+    """A region as one list has it."""
 
-    x: float
-    y: float
-    w: float
-    h: float
-
-
-class Canvas(NamedTuple):
-    """A photo's upright size, and the EXIF orientation of its stored image."""
-
-    width: int
-    height: int
-    orientation: int
-
-    @property
-    def _turn(self) -> np.ndarray:
-        return np.array(_TURNS.get(self.orientation, _TURNS[1]))
-
-    @property
-    def stored_size(self) -> list[int]:
-        return list((abs(self._turn) @ (self.width, self.height)).tolist())
-
-    def box(self, area: Area) -> Box | None:
-        """The part of an area that lies in the photo."""
-        if not all(map(math.isfinite, area)):
-            return None
-        centre = self._turn @ (area.x - 0.5, area.y - 0.5) + 0.5
-        half = abs(self._turn) @ (area.w / 2, area.h / 2)
-        first, last = np.clip([centre - half, centre + half], 0, 1) * (self.width, self.height)
-        return Box(*first.tolist(), *(last - first).tolist()) if (last > first).all() else None
-
-    def area(self, box: Box) -> Area:
-        corners = np.array([(box.x, box.y), (box.x + box.width, box.y + box.height)])
-        first, last = np.clip(corners / (self.width, self.height), 0, 1)
-        centre = self._turn.T @ ((first + last) / 2 - 0.5) + 0.5
-        return Area(*centre.tolist(), *(abs(self._turn) @ (last - first)).tolist())
+    element: Element
+    region: Region
+    name_field: str
 
 
-class Region(NamedTuple):
-    item: Element
-    tag: FaceTag
+def parse(content: bytes) -> Document:
+    """Raises ValueError if it is no XMP. Like ExifTool, it ignores what pads the packet."""
+    unpadded = content.lstrip().rstrip(b"\0 \t\r\n")
+    try:
+        # In UTF-16 the last letter ends with a zero byte of its own.
+        document = minidom.parseString(unpadded + b"\0" * (unpadded[-2:-1] == b"\0" and len(unpadded) % 2))
+    except (expat.ExpatError, LookupError) as error:
+        raise ValueError(str(error)) from None
+    if document.documentElement and document.documentElement.localName in ("xmpmeta", "xapmeta", "RDF"):
+        return document
+    raise ValueError("it is XML of another kind")
 
 
-def mwg_regions(document: Document, canvas: Canvas) -> Iterator[Region]:
-    for item in _items(document, "mwg-rs:RegionList"):
-        area = child(item, "mwg-rs:Area")
-        if area is not None and text(item, "mwg-rs:Type").casefold() == "face":
-            numbers = _four_numbers([text(area, f"stArea:{field}") for field in Area._fields])
-            if box := canvas.box(Area(*numbers)):
-                yield Region(item, FaceTag(box, clean_name(text(item, MWG_NAME)) or None))
+def faces(document: Document, canvas: Canvas) -> list[tuple[Region, list[Item]]]:
+    """Each tagged face once, with the items that stand for it. MWG's go before Microsoft's."""
+    lists = [
+        [item for item in items if canvas.box(item.region.area)]
+        for items in (_mwg_items(document, canvas), _microsoft_items(document))
+    ]
+    regions, places = joined([[item.region for item in items] for items in lists])
+    found: list[tuple[Region, list[Item]]] = [(region, []) for region in regions]
+    for place, item in zip(places, lists[0] + lists[1], strict=True):
+        found[place][1].append(item)
+    return found
 
 
-def microsoft_regions(document: Document, canvas: Canvas) -> Iterator[Region]:
-    for item in _items(document, "MPRI:Regions"):
-        left, top, width, height = _four_numbers(text(item, "MPReg:Rectangle").split(","))
-        if box := canvas.box(Area(left + width / 2, top + height / 2, width, height)):
-            yield Region(item, FaceTag(box, clean_name(text(item, MICROSOFT_NAME)) or None))
+def _mwg_items(document: Document, canvas: Canvas) -> Iterator[Item]:
+    for element in _items(document, "mwg-rs:RegionList"):
+        area = child(element, "mwg-rs:Area")
+        if area is not None and text(element, "mwg-rs:Type").casefold() == "face":
+            x, y, w, h = _four_numbers([text(area, f"stArea:{field}") for field in Area._fields])
+            if text(area, "stArea:unit").casefold().startswith("pixel"):
+                width, height = dimensions(document) or canvas.stored_size
+                x, y, w, h = x / width, y / height, w / width, h / height
+            extensions = child(element, "mwg-rs:Extensions")
+            marked = bool(extensions and text(extensions, ADDED_BY))
+            name = clean_name(text(element, MWG_NAME)) or None
+            yield Item(element, Region(Area(x, y, w, h), name, marked), MWG_NAME)
+
+
+def _microsoft_items(document: Document) -> Iterator[Item]:
+    for element in _items(document, "MPRI:Regions"):
+        left, top, width, height = _four_numbers(text(element, "MPReg:Rectangle").split(","))
+        area = Area(left + width / 2, top + height / 2, width, height)
+        yield Item(element, Region(area, clean_name(text(element, MICROSOFT_NAME)) or None), MICROSOFT_NAME)
+
+
+def dimensions(document: Document) -> tuple[float, float] | None:
+    """The size of the image on which the regions were drawn."""
+    for size in find_all(document, "mwg-rs:AppliedToDimensions"):
+        try:
+            width, height = float(text(size, "stDim:w")), float(text(size, "stDim:h"))
+        except ValueError:
+            continue
+        if width > 1 and height > 1:
+            return width, height
+    return None
+
+
+def descriptions(document: Document) -> list[Element]:
+    """The elements that hold the document's own properties."""
+    return [description for root in find_all(document, "rdf:RDF") for description in elements(root)]
+
+
+def value(document: Document, name: str) -> str:
+    """One of the document's own simple properties. Empty when it is missing."""
+    return next(filter(None, (text(description, name) for description in descriptions(document))), "")
+
+
+def entries(document: Document, name: str) -> list[Element]:
+    """The items of one of the document's own lists. A list of one is at times written as plain text."""
+    holders = filter(None, (child(description, name) for description in descriptions(document)))
+    return [
+        item
+        for holder in holders
+        for item in (elements(elements(holder)[0]) if elements(holder) else [holder])
+    ]
+
+
+def content(element: Element) -> str:
+    return "".join(node.data for node in element.childNodes if isinstance(node, Text)).strip()
 
 
 def _four_numbers(texts: list[str]) -> tuple[float, float, float, float]:
@@ -119,18 +150,18 @@ def _items(document: Document, list_name: str) -> list[Element]:
     return [
         item
         for holder in find_all(document, list_name)
-        for array in _elements(holder)
-        for item in _elements(array)
+        for array in elements(holder)
+        for item in elements(array)
     ]
 
 
-def _elements(parent: Element) -> list[Element]:
+def elements(parent: Document | Element) -> list[Element]:
     return [node for node in parent.childNodes if isinstance(node, Element)]
 
 
 def _direct(parent: Element, name: str) -> Element | None:
     wanted = expanded(name)
-    return next((node for node in _elements(parent) if (node.namespaceURI, node.localName) == wanted), None)
+    return next((node for node in elements(parent) if (node.namespaceURI, node.localName) == wanted), None)
 
 
 def fields_of(struct: Element) -> Element:
@@ -147,4 +178,4 @@ def text(struct: Element, name: str) -> str:
     field = child(struct, name)
     if field is None:
         return fields_of(struct).getAttributeNS(*expanded(name)).strip()
-    return "".join(node.data for node in field.childNodes if isinstance(node, Text)).strip()
+    return content(field)

@@ -1,0 +1,276 @@
+"""The three-way merge of a file's regions: what a source says now, what it last said, and what we decided.
+
+Only a change in a source is news. What we wrote is part of what a sidecar last said, so it never is.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tisc_desktop.faces.matching import pair_up, same_face
+from tisc_desktop.library import catalog, copies, face_store, forgotten_names, imported_names, tag_store
+from tisc_desktop.library.database import Library
+from tisc_desktop.library.imported_names import IGNORED, WITHDRAWN
+from tisc_desktop.library.tag_store import BEING_WRITTEN, KnownRegion
+from tisc_desktop.photos.metadata import Metadata, Source, SourceKind, stamp_of
+from tisc_desktop.photos.tags.regions import Area, Region
+from tisc_desktop.records import Origin
+
+# A program that saves a sidecar again rounds its regions to whole pixels.
+_UNMOVED_OVERLAP = 0.9
+# digiKam's names for regions that are no person.
+_NO_PERSON = {"ignored": IGNORED, "unknown": None, "unconfirmed": None}
+_KINDS = list(SourceKind)
+SIDECARS = (SourceKind.SIDECAR, SourceKind.SHORT_SIDECAR)
+
+
+def meaning(name: str | None) -> str | None:
+    """A person's name, `IGNORED` or None."""
+    return _NO_PERSON.get(name.casefold(), name) if name else None
+
+
+def resolved(library: Library, regions: Iterable[Region]) -> list[Region]:
+    """With the names from Picasa's address book, and without those of forgotten people."""
+    named = [
+        one._replace(name=tag_store.picasa_contact(library, one.contact) or one.name) if one.contact else one
+        for one in regions
+    ]
+    forgotten = forgotten_names.among(library, (one.name for one in named))
+    return [one._replace(name=None, forgotten=True) if one.name in forgotten else one for one in named]
+
+
+def recalled(region: Region, among: Iterable[KnownRegion]) -> KnownRegion | None:
+    return next((one for one in among if one.name == region.name and _unmoved(region, one)), None)
+
+
+def _unmoved(region: Region, known: KnownRegion) -> bool:
+    return region.area.overlap(Area(*known.area)) >= _UNMOVED_OVERLAP
+
+
+class Merge:
+    """Of one file of a photo. Run it in a transaction."""
+
+    def __init__(self, library: Library, photo_id: int, path: Path, metadata: Metadata) -> None:
+        self._library, self._photo_id, self._path, self._metadata = library, photo_id, path, metadata
+        self._file = tag_store.file_key(path)
+        self._follow_move()
+        self._sources = tag_store.sources(library, photo_id)
+        self._known = tag_store.regions(library, photo_id)
+        self._of_other_photos = tag_store.regions_of_other_photos(library, photo_id, self._file)
+        self._from_format_1 = tag_store.take_format_1_mark(library, photo_id)
+        self._picture = tag_store.picture_of(library, photo_id)
+        self._faces = {face.id: face for face in face_store.faces_of(library, photo_id) if face.in_view}
+        self._forgotten = face_store.forgotten_boxes(library, photo_id)
+        self._tagged = imported_names.tagged_names(library, photo_id)
+        self._news: dict[int, str] = {}
+        self._withdrawn: set[int] = set()
+        self._bared: set[int] = set()  # Faces that lost a region.
+        # For each source that was taken in, its regions in the order read.
+        self.regions: dict[SourceKind, list[KnownRegion]] = {}
+
+    def run(self) -> None:
+        library = self._library
+        present = {source.kind: source for source in self._metadata.sources}
+        for kind in _KINDS:
+            source, place = present.get(kind), (self._file, kind)
+            if source and not (source.readable and self._is_current(source)):
+                continue
+            if source and self._applies(source):
+                self._take_in(replace(source, regions=tuple(resolved(library, source.regions))))
+            elif place in self._sources:
+                # Its names stay: people leave sidecars behind, or tidy them away, and mean nothing by it.
+                tag_store.save_source(library, self._photo_id, place, None)
+        for face_id, name in (dict.fromkeys(self._withdrawn, WITHDRAWN) | self._news).items():
+            imported_names.set_tagged_name(library, face_id, name)
+            catalog.set_grouping_due(library, True)
+        for face_id in self._bared:
+            tag_store.retire_if_only_a_region_made_it(library, face_id)
+
+    def _follow_move(self) -> None:
+        library = self._library
+        files = {file for file, _ in tag_store.sources(library, self._photo_id)}
+        if len(files) == 1 and self._file not in files:
+            held_in = copies.of_photos(library, [self._photo_id]).get(self._photo_id, [])
+            if [copy.path for copy in held_in if not copy.companion] == [self._path]:
+                tag_store.follow_move(library, self._photo_id, files.pop(), self._file)
+
+    def _is_current(self, source: Source) -> bool:
+        """Names may have been written since a scan read the sidecar. The next scan reads it again."""
+        return source.file is None or stamp_of(self._path.with_name(source.file)) == source.stamp
+
+    def _applies(self, source: Source) -> bool:
+        place = self._file, source.kind
+        if source.kind is SourceKind.EMBEDDED and not source.regions:
+            # Many editors drop all regions when they save a picture.
+            return self._sources.get(place, self._picture) == self._picture
+        if source.doubtful and place not in self._sources:
+            return 2 * len(self._faces_under(source.regions, taken=set())) > len(source.regions)
+        return True
+
+    def _take_in(self, source: Source) -> None:
+        place, unsaved = (self._file, source.kind), (self._file, BEING_WRITTEN)
+        base, is_new = self._known.get(place, []), place not in self._sources
+        if source.kind in SIDECARS and (written := self._known.get(unsaved)) is not None:
+            if len(written) == len(source.regions) and all(recalled(one, written) for one in source.regions):
+                base, is_new = written, False
+            tag_store.save_regions(self._library, self._photo_id, unsaved, [])
+        if self._sources.get(place, self._picture) != self._picture:
+            base = [one._replace(stale=one.face_id is None) for one in base]
+        others = [one for other, held in self._known.items() if other != place for one in held]
+        placed = self._placed(source, base, others, is_new)
+        if is_new:
+            base, others = [], base + others
+        now = [
+            self._judged(source, *pair, base, others, is_new)
+            for pair in zip(source.regions, placed, strict=True)
+        ]
+        self._note_deletions(base, now)
+        self.regions[source.kind] = now
+        if now != self._known.get(place, []):
+            tag_store.save_regions(self._library, self._photo_id, place, now)
+        if self._sources.get(place) != self._picture:
+            tag_store.save_source(self._library, self._photo_id, place, self._picture)
+
+    def _placed(
+        self, source: Source, base: list[KnownRegion], others: list[KnownRegion], is_new: bool
+    ) -> list[KnownRegion]:
+        """Each region with its face. One that we know stays with its face, wherever an edit has put that."""
+        regions = source.regions
+        tied = [one for one in base + others + self._of_other_photos if one.face_id or one.stale]
+        known = [recalled(region, tied) for region in regions]
+        faces = {index: one.face_id for index, one in enumerate(known) if one}
+        stale = {index for index, one in enumerate(known) if one and one.stale}
+        for index, region in enumerate(regions):
+            if index in faces:
+                continue
+            if self._from_format_1 and region.marked:
+                faces[index] = self._face_written_by_format_1(region)
+                stale |= {index} if faces[index] is None else set()
+            elif is_new and (twin := self._namesake_in_a_better_source(region)):
+                faces[index] = twin
+        taken = {face for index, face in faces.items() if self._lies_on(regions[index], face)}
+        rest = [index for index in range(len(regions)) if index not in faces]
+        under = self._faces_under([regions[index] for index in rest], taken)
+        for position, index in enumerate(rest):
+            face = under.get(position)
+            # It may be a region that an edit left behind, under a new name.
+            renamed = next((one for one in base if _unmoved(regions[index], one) and one not in known), None)
+            if renamed and renamed.face_id and (face is None or face in faces.values()):
+                face = renamed.face_id
+            faces[index] = face
+        return [
+            KnownRegion(region.area, region.name, faces[index], index in stale)
+            for index, region in enumerate(regions)
+        ]
+
+    def _lies_on(self, region: Region, face_id: int | None) -> bool:
+        box = self._metadata.canvas.box(region.area)
+        return bool(box and face_id in self._faces and same_face(box, self._faces[face_id].box))
+
+    def _faces_under(self, regions: Sequence[Region], taken: set[int | None]) -> dict[int, int]:
+        faces = [face for face in self._faces.values() if face.id not in taken]
+        if len(regions) == len(faces) == 1 and faces[0].origin == Origin.WHOLE:
+            return {0: faces[0].id}
+        boxes = {
+            index: box
+            for index, region in enumerate(regions)
+            if (box := self._metadata.canvas.box(region.area))
+            and not any(same_face(box, forgotten) for forgotten in self._forgotten)
+        }
+        pairs = pair_up(list(boxes.values()), [face.box for face in faces])
+        return {list(boxes)[position]: faces[other].id for position, other in pairs.items()}
+
+    def _from_better_sources(self) -> list[KnownRegion]:
+        return [one for held in self.regions.values() for one in held]
+
+    def _namesake_in_a_better_source(self, region: Region) -> int | None:
+        """Programs disagree about orientation, so the same name elsewhere in the photo is the same face."""
+        if meaning(region.name) in (None, IGNORED):
+            return None
+        faces = [one.face_id for one in self._from_better_sources() if one.name == region.name]
+        return next((face for face in faces if self._lies_on(region, face)), faces[0] if faces else None)
+
+    def _face_written_by_format_1(self, region: Region) -> int | None:
+        """The photo may have been turned since, so the name counts for more than the place."""
+        under = [face_id for face_id in self._faces if self._lies_on(region, face_id)]
+        for face_id in (*under, *self._faces):
+            if self._had_the_name(face_id, region.name):
+                return face_id
+        return next(iter(under), None)
+
+    def _had_the_name(self, face_id: int, name: str | None) -> bool:
+        tagged = self._tagged.get(face_id)
+        if name == imported_names.name_of(self._library, face_id) or (tagged and tagged.name == name):
+            return True
+        return name in imported_names.names_once_held(self._library, face_id)
+
+    def _judged(
+        self,
+        source: Source,
+        region: Region,
+        placed: KnownRegion,
+        base: list[KnownRegion],
+        others: list[KnownRegion],
+        is_new: bool,
+    ) -> KnownRegion:
+        """The region with whose it is. If it is news, that is noted."""
+
+        def alike(among: list[KnownRegion]) -> list[KnownRegion]:
+            same = [one for one in among if (one.face_id, one.name) == (placed.face_id, placed.name)]
+            return same if placed.face_id else [one for one in same if _unmoved(region, one)]
+
+        def like(known: KnownRegion) -> KnownRegion:
+            return known._replace(area=placed.area, face_id=placed.face_id, stale=placed.stale)
+
+        if same := alike(base):
+            return like(same[0])
+        in_sidecar, same = source.kind in SIDECARS, alike(others) or alike(self._of_other_photos)
+        ours = [one for one in same if one.named_here]
+        if is_new and in_sidecar and (copied := [one for one in same if one.added_here or one.named_here]):
+            self._inherit_keywords(source, placed.name)
+            return like(copied[0])
+        placed = placed._replace(added_here=in_sidecar and is_new and region.marked, named_here=bool(ours))
+        name, face_id = meaning(placed.name), placed.face_id
+        if face_id is None:
+            return placed
+        if self._from_format_1:
+            return self._judged_after_format_1(region, placed, face_id)
+        better = (one for one in self._from_better_sources() if one.face_id == face_id and not one.added_here)
+        if name and not ours and not (is_new and (same or any(meaning(one.name) for one in better))):
+            self._news.setdefault(face_id, name)
+        return placed
+
+    def _judged_after_format_1(self, region: Region, placed: KnownRegion, face_id: int) -> KnownRegion:
+        """Format 1 read only the most trusted name on a face, and marked only the regions that it added."""
+        if any(one.face_id == face_id and one.name for one in self._from_better_sources()):
+            return placed
+        name, tagged = meaning(placed.name), self._tagged.get(face_id)
+        if tagged and tagged.name == placed.name:
+            if (tagged.person and meaning(tagged.person) != tagged.person) or tagged.person == IGNORED:
+                self._news[face_id] = name or WITHDRAWN
+            return placed._replace(named_here=region.marked and not tagged.stands)
+        if placed.name and (region.marked or self._had_the_name(face_id, placed.name)):
+            return placed._replace(named_here=True, replaced_name=tagged.name if tagged else None)
+        if name:
+            self._news[face_id] = name
+        return placed
+
+    def _inherit_keywords(self, source: Source, name: str | None) -> None:
+        """The sidecar is a copy of one that we wrote."""
+        library, held = self._library, {(keyword.field, keyword.name) for keyword in source.keywords}
+        ours = {one for one in tag_store.written_keywords(library, self._photo_id) & held if one[1] == name}
+        before = tag_store.written_keywords(library, self._photo_id, self._file)
+        tag_store.save_keywords(library, self._photo_id, self._file, before | ours)
+
+    def _note_deletions(self, base: list[KnownRegion], now: list[KnownRegion]) -> None:
+        for old in base:
+            names = [one.name for one in now if one.face_id == old.face_id]
+            if old.face_id is None or old.name in names:
+                continue
+            if not names:
+                self._bared.add(old.face_id)
+            tagged = self._tagged.get(old.face_id)
+            said = {meaning(old.name), old.replaced_name} - {None}
+            # Another program may have copied in a name that we gave, in place of the one that we replaced.
+            if tagged and said & {tagged.name, tagged.person} and not any(map(meaning, names)):
+                self._withdrawn.add(old.face_id)

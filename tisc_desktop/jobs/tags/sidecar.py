@@ -1,0 +1,169 @@
+"""Bring one file's sidecar in line with the library."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from tisc_desktop.errors import UserError
+from tisc_desktop.faces.matching import same_face
+from tisc_desktop.jobs.tags.merge import SIDECARS, Merge
+from tisc_desktop.library import face_store, imported_names, tag_choice, tag_store
+from tisc_desktop.library.database import Library
+from tisc_desktop.library.tag_choice import TagOptions
+from tisc_desktop.library.tag_store import BEING_WRITTEN, KnownRegion
+from tisc_desktop.photos.decode import read_header
+from tisc_desktop.photos.metadata import Beside, Metadata, Source, SourceKind, read_metadata, stamp_of
+from tisc_desktop.photos.tags import keywords, writing
+from tisc_desktop.photos.tags.regions import Area, Canvas
+from tisc_desktop.photos.tags.writing import Sidecar
+from tisc_desktop.records import Origin
+
+_CHANGED_MEANWHILE = "Another program changed its sidecar just now, so it was left as it is."
+_NOT_IN_XML = {0xFFFE: None, 0xFFFF: None}
+
+
+def update(library: Library, photo_id: int, path: Path, beside: Beside, options: TagOptions) -> bool:
+    """True if the sidecar changed. What other programs did since the last scan is taken in first."""
+    metadata = read_metadata(path, read_header(path), beside)
+    source = _in_use(metadata, beside)
+    if source and not source.readable:
+        raise UserError("The sidecar is not valid XMP, so it was left as it is.")
+    name = source.file if source and source.file else _new_name(path, beside)
+    target, kind = path.with_name(name), source.kind if source else SourceKind.SIDECAR
+    stamp, file = source.stamp if source else stamp_of(target), tag_store.file_key(path)
+    if source is None and stamp and name not in beside.sidecars:
+        raise UserError(_CHANGED_MEANWHILE)
+    canvas = metadata.canvas
+    sidecar = Sidecar(target.read_bytes(), canvas) if source else Sidecar.started_from(path, canvas)
+    before = sidecar.content()
+
+    with library.transaction():
+        merge = Merge(library, photo_id, path, metadata)
+        merge.run()
+        if stamp_of(target) != stamp:
+            raise UserError(_CHANGED_MEANWHILE)
+        inside = merge.regions.get(SourceKind.EMBEDDED, [])
+        held = merge.regions[kind] if source else [one._replace(added_here=True) for one in inside]
+        chosen = tag_choice.names_to_write(library, options, photo_id)
+        names = {face_id: name.translate(_NOT_IN_XML) for face_id, name in chosen.items()}
+        if not (names or source):
+            return False
+        regions = _RegionEdits(library, photo_id, sidecar, canvas, names, inside).applied(held)
+        had = tag_store.written_keywords(library, photo_id, file)
+        has = _edit_keywords(sidecar, sorted(set(names.values())), had)
+        if source and sidecar.content() == before:
+            return False
+        tag_store.save_regions(library, photo_id, (file, BEING_WRITTEN), regions)
+        tag_store.save_keywords(library, photo_id, file, had | has)
+
+    # One transaction, so that a scan sees the sidecar and our record of it change together.
+    with library.transaction():
+        if stamp_of(target) != stamp:
+            raise UserError(_CHANGED_MEANWHILE)
+        writing.replace(target, sidecar.content())
+        tag_store.save_regions(library, photo_id, (file, BEING_WRITTEN), [])
+        tag_store.save_regions(library, photo_id, (file, kind), regions)
+        tag_store.save_source(library, photo_id, (file, kind), tag_store.picture_of(library, photo_id))
+        tag_store.save_keywords(library, photo_id, file, has)
+    return True
+
+
+def _in_use(metadata: Metadata, beside: Beside) -> Source | None:
+    """A second sidecar would hide this one from other programs. `IMG.xmp` may be another `IMG.*`'s."""
+    kinds = SIDECARS[:1] if beside.namesakes else SIDECARS
+    return next((source for source in metadata.sources if source.kind in kinds), None)
+
+
+def _new_name(path: Path, beside: Beside) -> str:
+    """An empty file may be there already."""
+    wanted = f"{path.name}.xmp"
+    return next((name for name in beside.sidecars if name.lower() == wanted.lower()), wanted)
+
+
+def _edit_keywords(
+    sidecar: Sidecar, names: Sequence[str], ours: set[tuple[str, str]]
+) -> set[tuple[str, str]]:
+    """Returns the keywords that are ours afterwards."""
+    wanted, held = [(field, name) for field in keywords.FIELDS for name in names], sidecar.keywords()
+    for field, name in ours - set(wanted):
+        sidecar.remove_keyword(field, name)
+    for field, name in wanted:
+        if (field, name) not in held:
+            sidecar.add_keyword(field, name)
+    return {keyword for keyword in wanted if keyword in ours or keyword not in held}
+
+
+class _RegionEdits:
+    def __init__(
+        self,
+        library: Library,
+        photo_id: int,
+        sidecar: Sidecar,
+        canvas: Canvas,
+        names: Mapping[int, str],
+        inside: Sequence[KnownRegion],
+    ) -> None:
+        self._sidecar, self._canvas, self._names = sidecar, canvas, names
+        self._faces = {face.id: face for face in face_store.faces_of(library, photo_id) if face.in_view}
+        self._tagged = imported_names.tagged_names(library, photo_id)
+        self._inside = {one.face_id: one.name for one in inside if not one.named_here}
+
+    def applied(self, held: Sequence[KnownRegion]) -> list[KnownRegion]:
+        """Edit the sidecar, whose regions these are, and return those that it holds afterwards."""
+        covered = {one.face_id for one in held if not self._is_astray(one)}
+        after = []
+        for number, old in enumerate(held):
+            new = self._wanted(old)
+            if new and self._is_astray(new) and (new.added_here or new.face_id in self._names):
+                new = None if new.face_id in covered else self._moved(number, new)
+                covered.add(old.face_id)
+            if new is None:
+                self._sidecar.remove(number)
+                continue
+            if new.name != old.name:
+                self._sidecar.rename(number, new.name)
+            if new.name and new.face_id in self._names:
+                self._sidecar.offer_to_immich(number, Area(*new.area), new.name)
+            after.append(new)
+        for face_id, name in self._names.items():
+            if face_id not in covered:
+                area = self._canvas.area(self._faces[face_id].box)
+                self._sidecar.add(area, name)
+                after.append(
+                    KnownRegion(area, name, face_id, added_here=True, named_here=self._is_ours(face_id))
+                )
+        return after
+
+    def _wanted(self, old: KnownRegion) -> KnownRegion | None:
+        face_id = old.face_id
+        if face_id in self._names:
+            if old.name == self._names[face_id]:
+                return old
+            ours, theirs = self._is_ours(face_id), old.replaced_name if old.named_here else old.name
+            replaced = theirs if ours and not old.added_here else None
+            return old._replace(name=self._names[face_id], named_here=ours, replaced_name=replaced)
+        if old.added_here and (face_id or old.stale):
+            # A copy of a region in the photo stays, or the sidecar would hide that.
+            if face_id in self._faces and face_id in self._inside and not self._was_deleted(face_id):
+                return old._replace(name=self._inside[face_id], named_here=False)
+            return None
+        if old.named_here and not old.added_here:
+            return old._replace(name=old.replaced_name, named_here=False, replaced_name=None)
+        return old
+
+    def _is_ours(self, face_id: int) -> bool:
+        """Else we only pass on what another program said."""
+        tagged = self._tagged.get(face_id)
+        return not (tagged and tagged.stands and tagged.name == self._names[face_id])
+
+    def _was_deleted(self, face_id: int) -> bool:
+        return face_id in self._tagged and self._tagged[face_id].name == imported_names.WITHDRAWN
+
+    def _is_astray(self, region: KnownRegion) -> bool:
+        """Whether an edit of the photo has taken its face from under it."""
+        face, box = self._faces.get(region.face_id or 0), self._canvas.box(Area(*region.area))
+        return bool(face and face.origin != Origin.WHOLE and not (box and same_face(box, face.box)))
+
+    def _moved(self, number: int, region: KnownRegion) -> KnownRegion:
+        area = self._canvas.area(self._faces[region.face_id or 0].box)
+        self._sidecar.move(number, area)
+        return region._replace(area=area)

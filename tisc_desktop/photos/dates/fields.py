@@ -1,0 +1,104 @@
+"""Dates in the metadata of photos, sidecars and videos."""
+
+import contextlib
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from fractions import Fraction
+
+from tisc_desktop.photos.dates import Date, DateSource, best, from_parts, from_timestamp
+
+_IPTC_CREATED, _IPTC_DIGITISED = "Iptc.Application2.DateCreated", "Iptc.Application2.DigitizationDate"
+# By Exiv2's keys, and the most trusted first.
+_FIELDS = {
+    DateSource.ORIGINAL: (
+        "Exif.Photo.DateTimeOriginal",
+        "Exif.Image.DateTimeOriginal",
+        "Xmp.exif.DateTimeOriginal",
+    ),
+    DateSource.CREATED: (
+        "Exif.Photo.DateTimeDigitized",
+        "Xmp.photoshop.DateCreated",
+        _IPTC_CREATED,
+        "Xmp.exif.DateTimeDigitized",
+        "Xmp.xmp.CreateDate",
+        _IPTC_DIGITISED,
+    ),
+    DateSource.EDITED: ("Exif.Image.DateTime", "Xmp.xmp.ModifyDate", "Xmp.tiff.DateTime"),
+}
+_TIMES = {
+    _IPTC_CREATED: "Iptc.Application2.TimeCreated",
+    _IPTC_DIGITISED: "Iptc.Application2.DigitizationTime",
+}
+_GPS_DAY, _GPS_TIME, _GPS_XMP = (
+    "Exif.GPSInfo.GPSDateStamp",
+    "Exif.GPSInfo.GPSTimeStamp",
+    "Xmp.exif.GPSTimeStamp",
+)
+KEYS = {*(key for keys in _FIELDS.values() for key in keys), *_TIMES.values(), _GPS_DAY, _GPS_TIME, _GPS_XMP}
+SIDECAR_PROPERTIES = ("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:CreateDate")
+
+# Cameras also pad with spaces, and put slashes or dots between the parts.
+_WRITTEN = re.compile(
+    r"(\d{4})(?:[-:/.] ?(\d\d?)(?:[-:/.] ?(\d\d?)(?:[T :]+(\d\d?)[:.] ?(\d\d?)(?:[:.] ?(\d\d?))?)?)?)?(?!\d)",
+    re.ASCII,
+)
+
+
+def parse(source: DateSource, text: str) -> Date | None:
+    """As EXIF, XMP or IPTC write it. A time zone is dropped: the time on the clock is what people recall."""
+    match = _WRITTEN.match(text.strip())
+    if not match:
+        return None
+    parts = [int(part) for part in match.groups() if part]
+    for unknown in (1, 2):  # IPTC has zeros for an unknown month or day.
+        if parts[unknown : unknown + 1] == [0]:
+            del parts[unknown:]
+    if parts[3:4] == [24]:  # Some phones count the hour after midnight so.
+        parts[3] = 0
+    if any(part >= limit for part, limit in zip(parts[3:], (24, 60, 60), strict=False)):
+        del parts[3:]
+    return from_parts(source, *parts)
+
+
+def of_photo(fields: Mapping[str, str]) -> Date | None:
+    found = [
+        parse(source, f"{fields[key]} {fields.get(_TIMES.get(key, ''), '')}")
+        for source, keys in _FIELDS.items()
+        for key in keys
+        if key in fields
+    ]
+    return best([*found, _of_gps(fields)])
+
+
+def _of_gps(fields: Mapping[str, str]) -> Date | None:
+    """A satellite's time is UTC."""
+    text = fields.get(_GPS_XMP) or fields.get(_GPS_DAY, "")
+    if _GPS_XMP not in fields:
+        with contextlib.suppress(ValueError, ZeroDivisionError):
+            text += " " + ":".join(str(int(Fraction(part))) for part in fields.get(_GPS_TIME, "").split())
+    return _from_utc(parse(DateSource.GPS, text))
+
+
+def of_video(tags: Mapping[str, str]) -> Date | None:
+    """From FFmpeg's tags. Apple's has the clock of the place, and outlasts a conversion."""
+    lowered = {key.lower(): text for key, text in tags.items()}
+
+    def read(source: DateSource, key: str) -> Date | None:
+        text = lowered.get(key, "")
+        return _from_utc(parse(source, text)) if text.endswith("Z") else parse(source, text)
+
+    return best(
+        [
+            read(DateSource.ORIGINAL, "com.apple.quicktime.creationdate"),
+            read(DateSource.ORIGINAL, "date_recorded"),
+            read(DateSource.CREATED, "creation_time"),
+            read(DateSource.CREATED, "date"),
+        ]
+    )
+
+
+def _from_utc(date: Date | None) -> Date | None:
+    if date is None or date.precision != "second":
+        return date
+    return from_timestamp(date.source, datetime.fromisoformat(date.taken_at).replace(tzinfo=UTC).timestamp())

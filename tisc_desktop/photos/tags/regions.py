@@ -1,0 +1,108 @@
+"""Face regions, which lie on the stored image, and their boxes in the upright photo."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tisc_desktop.geometry import Box
+
+# Programs draw boxes of quite different sizes around one face.
+_SAME_FACE_OVERLAP = 0.25
+# In one list, boxes that differ in name are two people cheek to cheek unless they nearly coincide.
+_SAME_REGION_OVERLAP = 0.7
+
+# For each EXIF orientation, from the stored image to the upright one, about their centres.
+TURNS = {
+    1: ((1, 0), (0, 1)),
+    2: ((-1, 0), (0, 1)),
+    3: ((-1, 0), (0, -1)),
+    4: ((1, 0), (0, -1)),
+    5: ((0, 1), (1, 0)),
+    6: ((0, -1), (1, 0)),
+    7: ((0, -1), (-1, 0)),
+    8: ((0, 1), (-1, 0)),
+}
+
+
+class Area(NamedTuple):
+    """A region's centre and size, as fractions of the stored image."""
+
+    x: float
+    y: float
+    w: float
+    h: float
+
+    def overlap(self, other: "Area") -> float:
+        first, second = (Box(x - w / 2, y - h / 2, w, h) for x, y, w, h in (self, other))
+        return first.overlap(second)
+
+
+class Canvas(NamedTuple):
+    """A photo's upright size, and the EXIF orientation of its stored image."""
+
+    width: int
+    height: int
+    orientation: int
+
+    @property
+    def _turn(self) -> np.ndarray:
+        return np.array(TURNS.get(self.orientation, TURNS[1]))
+
+    @property
+    def stored_size(self) -> list[int]:
+        return list((abs(self._turn) @ (self.width, self.height)).tolist())
+
+    def box(self, area: Area) -> Box | None:
+        """The part of an area that lies in the photo."""
+        if not all(map(math.isfinite, area)):
+            return None
+        centre = self._turn @ (area.x - 0.5, area.y - 0.5) + 0.5
+        half = abs(self._turn) @ (area.w / 2, area.h / 2)
+        first, last = np.clip([centre - half, centre + half], 0, 1) * (self.width, self.height)
+        return Box(*first.tolist(), *(last - first).tolist()) if (last > first).all() else None
+
+    def area(self, box: Box) -> Area:
+        corners = np.array([(box.x, box.y), (box.x + box.width, box.y + box.height)])
+        first, last = np.clip(corners / (self.width, self.height), 0, 1)
+        centre = self._turn.T @ ((first + last) / 2 - 0.5) + 0.5
+        return Area(*centre.tolist(), *(abs(self._turn) @ (last - first)).tolist())
+
+
+class Region(NamedTuple):
+    area: Area
+    name: str | None
+    marked: bool = False  # As added by some TISC library.
+    contact: str | None = None  # Picasa's id of the person.
+    forgotten: bool = False  # Its name was taken out, as that of a person whom the user had us forget.
+
+
+def twin(region: Region, among: Sequence[Region], *, same_list: bool) -> int | None:
+    """The index of the region that is this one again, from its own list or from a more trusted one."""
+    for index, other in enumerate(among):
+        overlap, same_name = region.area.overlap(other.area), bool(region.name) and region.name == other.name
+        if overlap >= (_SAME_REGION_OVERLAP if same_list and not same_name else _SAME_FACE_OVERLAP):
+            return index
+    if region.name and not same_list:
+        return next((index for index, other in enumerate(among) if other.name == region.name), None)
+    return None
+
+
+def joined(lists: Sequence[Sequence[Region]]) -> tuple[list[Region], list[int]]:
+    """Each face once, as the first list to hold it has it. Also, for each region given, its index in that."""
+    faces: list[Region] = []
+    places: list[int] = []
+    for regions in lists:
+        earlier = len(faces)
+        for region in regions:
+            index = twin(region, faces[:earlier], same_list=False)
+            if index is None and (own := twin(region, faces[earlier:], same_list=True)) is not None:
+                index = earlier + own
+            if index is None:
+                index = len(faces)
+                faces.append(region)
+            elif not faces[index].name:
+                faces[index] = faces[index]._replace(name=region.name)
+            places.append(index)
+    return faces, places

@@ -1,0 +1,102 @@
+"""Google Takeout's JSON files: which picture each belongs to, and what it says."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from tisc_desktop.photos.dates import Date, DateSource, from_timestamp
+from tisc_desktop.photos.formats import split_suffix
+from tisc_desktop.records import clean_name
+
+_SUPPLEMENT = ".supplemental-metadata"
+_CUT_NAME_BYTES = 42  # Takeout cuts names at 46 or 47, less a letter that didn't fit.
+_NUMBERED = re.compile(r"(.*?)(\(\d+\))?", re.DOTALL)
+_EDITED = (
+    *("edited", "bearbeitet", "modifié", "modificato", "editado", "ha editado", "editat", "bewerkt"),
+    *("edytowane", "redigeret", "redigert", "redigerad", "muokattu", "upravené", "upraveno"),
+    *("編集済み", "편집됨", "编辑", "отредактировано", "відредаговано"),
+)
+
+
+class Match(NamedTuple):
+    json: str
+    original: str | None = None  # For an edited version, the picture that it was made from.
+
+
+class Facts(NamedTuple):
+    date: Date | None = None
+    people: tuple[str, ...] = ()
+
+
+def match(names: Iterable[str], pictures: Iterable[str]) -> dict[str, Match]:
+    """For those of a folder's pictures that have a JSON file among its `names`."""
+    files = {_folded(name)[:-5]: name for name in names if name.lower().endswith(".json")}
+    if not files:
+        return {}
+    stems = {name: split_suffix(_folded(name))[0] for name in pictures}
+    found = {name: Match(own) for name in stems if (own := _json_of(_folded(name), files))}
+    originals = {stems[name]: name for name in sorted(found, key=lambda name: name.lower().endswith(".heic"))}
+    for name, stem in stems.items():
+        if original := originals.get(_unedited(stem)):
+            found[name] = Match(found[original].json, original)
+    # `IMG.json` may be any program's, so it is no proof that `IMG-edited.jpg` is Takeout's.
+    return {
+        name: one
+        for name, one in found.items()
+        if not one.original or _folded(one.json) != f"{stems[one.original]}.json"
+    }
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).lower()
+
+
+def _unnumbered(stem: str) -> tuple[str, str]:
+    parts = _NUMBERED.fullmatch(stem)
+    assert parts
+    return parts[1], parts[2] or ""
+
+
+def _is_cut(name: str) -> bool:
+    return len(name.encode(errors="replace")) >= _CUT_NAME_BYTES
+
+
+def _json_of(picture: str, files: dict[str, str]) -> str | None:
+    stem, suffix = split_suffix(picture)
+    # The second `IMG.jpg` of a year is `IMG(1).jpg`, with `IMG.jpg(1).json`.
+    for base, number in dict.fromkeys([(stem, ""), _unnumbered(stem)]):
+        whole = base + suffix + _SUPPLEMENT
+        for length in range(len(whole), len(base + suffix) - 1, -1):
+            if own := files.get(whole[:length] + number):
+                return own
+    for base, number in dict.fromkeys([_unnumbered(stem), (stem, "")]):
+        cut = base + suffix
+        while _is_cut(cut := cut[:-1]):
+            if own := files.get(cut + number):
+                return own
+    return files.get(stem)
+
+
+def _unedited(stem: str) -> str:
+    """The original's stem, or nothing."""
+    base, number = _unnumbered(stem)
+    original, _, word = base.rpartition("-")
+    cut = _is_cut(base) and any(whole.startswith(word) for whole in _EDITED)
+    return original + number if original and (word in _EDITED or cut) else ""
+
+
+def read(path: Path) -> Facts:
+    """Raises ValueError if it isn't JSON. Another program's JSON holds no facts."""
+    content = json.loads(path.read_bytes())
+    if not isinstance(content, dict):
+        return Facts()
+    date, people = None, content.get("people")
+    taken = content.get("photoTakenTime")
+    if isinstance(taken, dict) and re.fullmatch(r"-?\d{1,11}", seconds := str(taken.get("timestamp"))):
+        date = from_timestamp(DateSource.TAKEOUT, int(seconds))
+    listed = people if isinstance(people, list) else []
+    names = (person.get("name") for person in listed if isinstance(person, dict))
+    return Facts(date, tuple(filter(None, (clean_name(name) for name in names if isinstance(name, str)))))
