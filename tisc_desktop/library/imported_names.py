@@ -79,7 +79,8 @@ def set_tagged_name(library: Library, face_id: int, name: str) -> None:
     # A withdrawn name keeps its group: it says who the face is not.
     library.execute(
         f"""INSERT INTO imported_names (face_id, confirmed, name, group_id, stands, only_confirms)
-            VALUES (:face, 1, :name, (SELECT group_id FROM names WHERE name = :current AND :name != '{IGNORED}'),
+            VALUES (:face, 1, :name,
+                    (SELECT group_id FROM names WHERE name = :current AND :name != '{IGNORED}'),
                     1, :placed AND EXISTS (SELECT 1 FROM assignments WHERE face_id = :face AND imported))
             ON CONFLICT DO UPDATE SET name = :name, stands = 1, only_confirms = excluded.only_confirms,
                                       group_id = iif(:name = '', group_id, excluded.group_id)""",
@@ -94,8 +95,8 @@ def _drop_if_only_tags_knew(library: Library, group_id: int) -> None:
     if not library.value("SELECT 1 FROM assignments WHERE group_id = ? LIMIT 1", (group_id,)):
         library.execute(
             """DELETE FROM names WHERE group_id = :group AND NOT EXISTS (
-                   SELECT 1 FROM history_rows
-                   WHERE :group IN (json_extract(before, '$.group_id'), json_extract(after, '$.group_id')))""",
+                   SELECT 1 FROM history_rows WHERE json_extract(before, '$.group_id') = :group
+                                                 OR json_extract(after, '$.group_id') = :group)""",
             {"group": group_id},
         )
 

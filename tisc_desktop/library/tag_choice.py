@@ -13,7 +13,8 @@ _WRITABLE = f"""
         SELECT 1 FROM imported_names AS tagged LEFT JOIN merges USING (group_id)
         WHERE tagged.face_id = faces.id AND stands
           AND (tagged.name = '') = (coalesce(into_id, tagged.group_id) IS members.group_id)))"""
-_CHOSEN = """members.state IN ('confirmed', iif(:unconfirmed, 'unconfirmed', ''), iif(:suggested, 'suggested', ''))"""
+_CHOSEN = """(members.state = 'confirmed' OR :unconfirmed AND members.state = 'unconfirmed'
+    OR :suggested AND members.state = 'suggested')"""
 
 
 class TagOptions(NamedTuple):

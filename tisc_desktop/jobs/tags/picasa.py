@@ -8,7 +8,7 @@ from tisc_desktop.photos.tags.picasa import read_contacts
 
 
 def use_contacts(library: Library, path: Path) -> int:
-    """Keep the names in a `contacts.xml`, and return how many there are. The next scan gives them to faces."""
+    """Keep the names in a `contacts.xml`, and return how many. The next scan gives them to faces."""
     names = read_contacts(Path(path).expanduser())
     with library.exclusive_job(), library.transaction():
         forgotten = forgotten_names.among(library, names.values())

@@ -134,7 +134,7 @@ class _RegionEdits:
         return after
 
     def _wanted(self, old: KnownRegion) -> KnownRegion | None:
-        face_id = old.face_id
+        face_id = old.face_id or 0
         if face_id in self._names:
             if old.name == self._names[face_id]:
                 return old

@@ -64,7 +64,7 @@ class Sidecar:
                     added.appendChild(self._document.importNode(element, deep=True))
 
     def _copy_dates(self, inside: dict[str, str]) -> None:
-        """Other programs prefer any date in a sidecar, so the best must be among them. We note them as copies."""
+        """Other programs prefer any date in a sidecar, so it needs the best. All are noted as copies."""
         original, date = fields.SIDECAR_PROPERTIES[0], fields.of_photo(inside)
         if date and date.source == DateSource.ORIGINAL and not xmp.value(self._document, original):
             length = {"year": 4, "month": 7, "day": 10}.get(date.precision)
@@ -174,7 +174,7 @@ def _remove(struct: Element, field: str) -> None:
 
 
 def _detach(element: Element) -> None:
-    if parent := element.parentNode:
+    if isinstance(parent := element.parentNode, Element):
         if isinstance(gap := element.previousSibling, Text) and not gap.data.strip():
             parent.removeChild(gap)
         parent.removeChild(element)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -12,6 +13,7 @@ from PIL.PngImagePlugin import PngInfo
 
 from tests.export.album import FACE, contents
 from tests.shared import shared
+from tests.tags.outside import exiftool, needs_exiftool, packet, put
 from tisc_desktop.errors import UserError
 from tisc_desktop.geometry import Box
 from tisc_desktop.jobs import models
@@ -19,23 +21,12 @@ from tisc_desktop.jobs.scan import add_folder, scan
 from tisc_desktop.jobs.tags.write import write_tags
 from tisc_desktop.library import decisions, queries, search
 from tisc_desktop.photos.decode import read_header
-from tisc_desktop.photos.tags import read_tags, writing
-from tisc_desktop.photos.tags.xmp import Canvas
+from tisc_desktop.photos.metadata import read_metadata
 from tisc_desktop.records import FaceState, FaceTag
-
-needs_exiftool = pytest.mark.skipif(
-    not (shutil.which("exiftool") or os.environ.get("TISC_REQUIRE_SHARED")), reason="needs ExifTool"
-)
 
 
 def tags_of(path):
-    header = read_header(path)
-    return read_tags(path, width=header.width, height=header.height, orientation=header.orientation)
-
-
-def exiftool(*paths):
-    command = ["exiftool", "-json", "-struct", "-n", "-XMP:all", "-Warning", *paths]
-    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    return list(read_metadata(path, read_header(path)).tags)
 
 
 def copied(album, *names):
@@ -120,7 +111,7 @@ def test_a_region_and_a_detection_become_one_named_face(library, tmp_path, tags_
     add_folder(library, photo.parent)
     if not tags_first:
         scan(library)
-    writing.write(photo.with_suffix(".xmp"), Canvas(250, 250, 1), region, [])
+    put(photo.with_suffix(".xmp"), packet([("Tony", (0.5, 0.5, 126 / 250, 150 / 250))]))
     scan(library)
     faces = queries.faces(library, search.face_ids(library, search.Selection()))
     (face,) = (face for face in faces if face.box.overlap(region[0].box) > 0.1)
@@ -174,6 +165,10 @@ def test_other_programs_data_survives(album, photo, sidecar):
     before["RegionInfo"]["RegionList"][0]["Name"] = "Renamed"
     if "RegionInfoMP" in before:
         before["RegionInfoMP"]["Regions"][0]["PersonDisplayName"] = "Renamed"
+    for field in ("Subject", "HierarchicalSubject", "TagsList", "PersonInImage"):
+        theirs, now = before.pop(field, []), after.pop(field)
+        assert now[: len(theirs)] == theirs
+        assert {"Added", "Renamed"} <= {re.split("[|/]", str(one))[-1] for one in now[len(theirs) :]}
     assert after == before | {"SourceFile": after["SourceFile"]}
 
 
@@ -229,3 +224,36 @@ def test_what_cannot_be_written_safely_is_listed_and_left(album, monkeypatch):
     with pytest.raises(UserError, match="No tags could be written"):
         write_tags(album.library)
     assert contents(album.folder) == before
+
+
+@needs_exiftool
+def test_people_keywords_are_written_beside_the_regions(album):
+    album.add("AC/DC | <Zoë>")
+    write_tags(album.library)
+    [found] = exiftool(album.folder / "0.png.xmp")
+    assert found["Subject"] == found["PersonInImage"] == ["AC/DC | <Zoë>"]
+    assert (found["HierarchicalSubject"], found["TagsList"]) == (
+        ["People|AC/DC ¦ <Zoë>"],
+        ["People/AC∕DC | <Zoë>"],
+    )
+    assert write_tags(album.library).unchanged == 1
+
+
+@needs_exiftool
+@pytest.mark.parametrize("without", [[], ["-XMP:all="]], ids=["from XMP", "from EXIF and IPTC"])
+def test_a_new_sidecar_starts_from_the_photos_own_metadata(album, without):
+    copied(album, "title_caption/digikam.jpg")
+    photo = album.folder / "digikam.jpg"
+    subprocess.run(["exiftool", "-q", "-overwrite_original", "-Artist=Zoë", *without, photo], check=True)
+    album.add("Anna", file=photo.name, box=Box(0, 3, 20, 20))
+    write_tags(album.library)
+    inside, beside = exiftool(photo, album.folder / "digikam.jpg.xmp")
+    assert "Warning" not in beside and "Orientation" not in beside
+    assert (beside["Rating"], beside["Description"]) == (4, "Digikam Caption field")
+    assert {"Æske Øllegård", "Anna"} <= set(beside["Subject"])
+    assert beside["DateTimeOriginal"].startswith("2005:09:11 16:23:02")
+    for field in inside.keys() - {"SourceFile", "Orientation", "Warning"}:
+        if field == "RegionInfo":
+            assert beside[field]["RegionList"][:-1] == inside[field]["RegionList"]
+        else:
+            assert inside[field] in (beside[field], isinstance(beside[field], list) and beside[field][:-1])
