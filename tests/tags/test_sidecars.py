@@ -153,7 +153,8 @@ def test_exiftool_finds_the_face_under_all_eight_orientations(album):
 def test_other_programs_data_survives(album, photo, sidecar):
     copied(album, f"sidecar/{photo}", f"sidecar/{sidecar}")
     shutil.copyfile(album.folder / sidecar, album.folder.parent / "before.xmp")
-    album.add("Renamed", file=photo, box=tags_of(album.folder / photo)[0].box)
+    renamed = album.add(file=photo, box=tags_of(album.folder / photo)[0].box)
+    decisions.name_faces(album.library, [renamed], "Renamed")
     album.add("Added", file=photo, box=Box(0, 3, 2, 2))
     photo_bytes = (album.folder / photo).read_bytes()
     write_tags(album.library)
@@ -248,7 +249,7 @@ def test_a_new_sidecar_starts_from_the_photos_own_metadata(album, without):
     album.add("Anna", file=photo.name, box=Box(0, 3, 20, 20))
     write_tags(album.library)
     inside, beside = exiftool(photo, album.folder / "digikam.jpg.xmp")
-    assert "Warning" not in beside and "Orientation" not in beside
+    assert (beside.get("Warning"), beside.get("Orientation")) == (inside.get("Warning"), None)
     assert (beside["Rating"], beside["Description"]) == (4, "Digikam Caption field")
     assert {"Æske Øllegård", "Anna"} <= set(beside["Subject"])
     assert beside["DateTimeOriginal"].startswith("2005:09:11 16:23:02")

@@ -50,6 +50,9 @@ def update(library: Library, photo_id: int, path: Path, beside: Beside, options:
         regions = _RegionEdits(library, photo_id, sidecar, canvas, names, inside).applied(held)
         had = tag_store.written_keywords(library, photo_id, file)
         has = _edit_keywords(sidecar, sorted(set(names.values())), had)
+        # Another program may have copied ours into the photo, where they are ours still.
+        embedded = next(one for one in metadata.sources if one.kind is SourceKind.EMBEDDED)
+        has |= had & {(keyword.field, keyword.name) for keyword in embedded.keywords}
         if source and sidecar.content() == before:
             return False
         tag_store.save_regions(library, photo_id, (file, BEING_WRITTEN), regions)

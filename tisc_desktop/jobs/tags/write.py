@@ -13,7 +13,7 @@ from tisc_desktop.jobs.tags.reconcile import settle
 from tisc_desktop.library import copies, queries, tag_choice, tag_store
 from tisc_desktop.library.database import Library
 from tisc_desktop.library.tag_choice import TagOptions
-from tisc_desktop.photos.discovery import is_placeholder
+from tisc_desktop.photos import discovery
 from tisc_desktop.photos.failures import UnreadablePhoto
 from tisc_desktop.photos.fingerprint import content_hash
 from tisc_desktop.photos.metadata import Beside, list_beside
@@ -69,7 +69,7 @@ def write_tags(
                 beside = beside_in(path.parent).get(path.name, Beside())
                 if not (photo_id in named or beside.sidecars):
                     continue
-                if not fetch_cloud_files and is_placeholder(path.stat()):
+                if not fetch_cloud_files and discovery.is_placeholder(path.stat()):
                     report.cloud_only += photo_id in named
                     continue
                 if content_hash(path) != scanned_hash:
