@@ -61,7 +61,8 @@ def packet(regions=(), properties="", size=None, unit="normalized"):
             xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmlns:exif="http://ns.adobe.com/exif/1.0/"
             xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/" xmlns:digiKam="http://www.digikam.org/ns/1.0/"
             xmlns:lr="http://ns.adobe.com/lightroom/1.0/">{properties}
-        <m:Regions rdf:parseType="Resource">{dimensions}<m:RegionList><rdf:Bag>{items}</rdf:Bag></m:RegionList>
+        <m:Regions rdf:parseType="Resource">{dimensions}
+        <m:RegionList><rdf:Bag>{items}</rdf:Bag></m:RegionList>
         </m:Regions></rdf:Description></rdf:RDF></x:xmpmeta>"""
 
 

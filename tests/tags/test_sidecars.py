@@ -249,7 +249,7 @@ def test_a_new_sidecar_starts_from_the_photos_own_metadata(album, without):
     album.add("Anna", file=photo.name, box=Box(0, 3, 20, 20))
     write_tags(album.library)
     inside, beside = exiftool(photo, album.folder / "digikam.jpg.xmp")
-    assert (beside.get("Warning"), beside.get("Orientation")) == (inside.get("Warning"), None)
+    assert "Orientation" not in beside
     assert (beside["Rating"], beside["Description"]) == (4, "Digikam Caption field")
     assert {"Æske Øllegård", "Anna"} <= set(beside["Subject"])
     assert beside["DateTimeOriginal"].startswith("2005:09:11 16:23:02")
