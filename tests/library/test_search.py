@@ -62,8 +62,8 @@ def test_a_timeline_is_cut_into_months_and_knows_vague_dates_and_videos(album):
     assert (newest.photo_ids, newest.videos) == ([4, 1, early, vague, 3, 2], 1)
     assert [one.period for one in newest.sections] == ["2021-07", "2021-06", "2021-01", "2021", "2019-01", ""]
     assert search.photo_count(album) == 6
-    years = timeline.load(album, PhotoFilter(), newest_first=False, by_year=True)
-    assert years.sections == [("2019", 0, 1), ("2021", 1, 4), ("", 5, 1)]
+    oldest = timeline.load(album, PhotoFilter(), newest_first=False)
+    assert oldest.photo_ids == [3, vague, early, 1, 4, 2]
     assert search.photo_ids(album, PhotoFilter(None, date(2021, 1, 1), date(2021, 1, 31))) == [late, early]
     assert search.date_range(album) == search.Period(date(2019, 1, 1), date(2021, 12, 31))
 

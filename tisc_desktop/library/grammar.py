@@ -93,6 +93,13 @@ def parse(library: Library, text: str) -> Search:
     return Search(tuple(clause for clause, _ in clauses), ", ".join(meanings))
 
 
+def period(text: str) -> Period | None:
+    """The days that a text such as "2019", "June 2019" or "2019-06-30" stands for."""
+    words = _words(text)
+    found = _date(words)
+    return found.term if found and found.length == len(words) and isinstance(found.term, Period) else None
+
+
 def _exclusive(one: Term, other: Term) -> bool:
     """No photo is from two years, so "2018 2019" can only mean either. "after … before …" is one span."""
     spans = [term for term in (one, other) if isinstance(term, Period)]

@@ -5,10 +5,14 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 FACE_MENU = (
-    "confirm", "reject", None, "move", "new_group", "similar", None, "ignore", "not_a_face", "restore", None,
-    "open_photo", "reveal",
+    "confirm", "reject", "accept_guess", None, "move", "new_group", "similar", None,
+    "ignore", "not_a_face", "restore", None, "set_cover", "open_photo", "reveal",
 )  # fmt: skip
-GROUP_MENU = ("rename", "merge", "split", None, "show_photos", "copy_photos", None, "ignore_group", "forget")
+GROUP_MENU = (
+    "show_photos", "slideshow", "copy_photos", None, "favourite", "hide_person", "rename", "birth_date", None,
+    "likely_faces", "confirm_people", "merge", "split", None, "ignore_group", "forget",
+)  # fmt: skip
+PHOTO_MENU = ("open_photo", "slideshow", "reveal", "copy_photos")
 
 
 def keys_of(action: QAction) -> str:

@@ -7,12 +7,14 @@ from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtGui import QAction
 
 from tisc_desktop import places
+from tisc_desktop.ui.guesses import Guesses
 from tisc_desktop.ui.rendering import Look
 from tisc_desktop.ui.session import Session
 from tisc_desktop.ui.threads.worker import Worker
 from tisc_desktop.ui.thumbnails import Thumbnails
 
 ZOOM_RANGE = (64, 256)
+_REMEMBERED_SWITCHES = {"aligned": False, "boxes": True, "folder_tree": False}
 
 
 class View(StrEnum):
@@ -42,6 +44,7 @@ class Place:
     ids: tuple[int, ...] = ()
     photo_id: int | None = None
     face_id: int | None = None
+    query: str = ""  # PHOTOS: what was typed into the search field.
 
 
 class Context(QObject):
@@ -56,13 +59,15 @@ class Context(QObject):
         self.settings = QSettings(str(places.data_folder() / "settings.ini"), QSettings.Format.IniFormat)
         self.session = Session()
         self.thumbnails = Thumbnails(self.session)
+        self.guesses = Guesses(self.session)
         # Two workers, so that an export needn't wait hours for a scan.
         self.library_worker = Worker()
         self.file_worker = Worker()
         self.zoom = 120
         self.set_zoom(self.number("zoom", self.zoom))
-        actions["aligned"].setChecked(bool(self.number("aligned", 0)))
-        actions["aligned"].toggled.connect(self._remember_look)
+        for key, usual in _REMEMBERED_SWITCHES.items():
+            actions[key].setChecked(bool(self.number(key, usual)))
+            actions[key].toggled.connect(self._remember_switches)
 
     @property
     def workers(self) -> tuple[Worker, Worker]:
@@ -84,6 +89,7 @@ class Context(QObject):
         self.settings.setValue("zoom", self.zoom)
         self.view_changed.emit()
 
-    def _remember_look(self, aligned: bool) -> None:
-        self.settings.setValue("aligned", int(aligned))
+    def _remember_switches(self) -> None:
+        for key in _REMEMBERED_SWITCHES:
+            self.settings.setValue(key, int(self.actions[key].isChecked()))
         self.view_changed.emit()

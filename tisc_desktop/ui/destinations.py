@@ -7,12 +7,15 @@ from tisc_desktop.library import search
 from tisc_desktop.records import FaceState
 from tisc_desktop.ui.context import Context, View
 from tisc_desktop.ui.pages.faces import FacesPage
+from tisc_desktop.ui.pages.news import NewsPage
 from tisc_desktop.ui.pages.overview import OverviewPage
 from tisc_desktop.ui.pages.page import Page
-from tisc_desktop.ui.pages.photo import PhotoPage
+from tisc_desktop.ui.pages.people import PeoplePage
 from tisc_desktop.ui.pages.photos import PhotosPage
 from tisc_desktop.ui.pages.problems import ProblemsPage
+from tisc_desktop.ui.pages.review.likely import LikelyPage
 from tisc_desktop.ui.pages.same import SamePage
+from tisc_desktop.ui.pages.viewer.page import PhotoPage
 from tisc_desktop.ui.pages.welcome import WelcomePage
 from tisc_desktop.ui.pages.who import WhoPage
 from tisc_desktop.ui.session import Summary
@@ -32,9 +35,14 @@ class Destination:
 
 DESTINATIONS = {
     View.WELCOME: Destination(WelcomePage),
+    View.PEOPLE: Destination(PeoplePage, "People", "people", "Ctrl+Shift+P"),
     View.PHOTOS: Destination(PhotosPage, "Photos", "photos", "Ctrl+5", lambda summary: summary.photos),
+    View.NEWS: Destination(
+        NewsPage, "What’s New", "news", "Ctrl+Shift+N", listed=lambda summary: summary.news.summary
+    ),
     View.WHO: Destination(WhoPage, "Who Is This?", "who", "Ctrl+1", lambda summary: len(summary.unnamed)),
     View.SAME: Destination(SamePage, "Same Person?", "same", "Ctrl+2"),
+    View.LIKELY: Destination(LikelyPage, "Likely Faces", "search", listed=lambda summary: summary.people),
     View.NEEDS_REVIEW: Destination(
         FacesPage,
         "Needs Review",
@@ -63,6 +71,7 @@ DESTINATIONS = {
         ProblemsPage, "Problems", "problems", count=lambda summary: len(summary.problems), folded=True
     ),
     View.GROUP: Destination(FacesPage),
+    View.LIKELY_FOR: Destination(LikelyPage, detour=True),
     View.SIMILAR: Destination(FacesPage, detour=True),
     View.PHOTO: Destination(PhotoPage, detour=True),
 }

@@ -11,6 +11,11 @@ def open_folder(folder: Path) -> None:
     QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder)))
 
 
+def open_file(path: Path) -> bool:
+    """In the program that the system has for it."""
+    return QDesktopServices.openUrl(QUrl.fromLocalFile(str(path)))
+
+
 def reveal(path: Path) -> None:
     """Select the file where the system has one way to ask for that; elsewhere open its folder."""
     if sys.platform == "win32":

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from tisc_desktop.ui import theme
 from tisc_desktop.ui.actions import keys_of
 from tisc_desktop.ui.commands import (
+    album,
     export,
     faces,
     folders,
@@ -42,6 +43,7 @@ _LAYOUT: dict[str, list[list[Entry | ModuleType]]] = {
     "&People": [
         [updates.group, models, updates.cancel],
         [people, photos.show_photos],
+        [album],
         [forgetting],
         [people.skip_group, people.yes, people.no, people.skip_pair],
     ],
@@ -49,11 +51,12 @@ _LAYOUT: dict[str, list[list[Entry | ModuleType]]] = {
         [faces.confirm, faces.reject, faces.confirm_all, faces.reject_suggested],
         [faces],
         [faces.ignore, faces.not_a_face, faces.restore],
-        [photos],
+        [album.set_cover, photos],
     ],
     "&View": [
         [*view.destinations],
         [view.next_group, view.previous_group, view.back, view.switch_pane],
+        [photos.slideshow, photos.full_screen, photos.boxes],
         [view],
         [view.appearance],
     ],

@@ -9,12 +9,14 @@ from tisc_desktop.library import search
 from tisc_desktop.ui.context import Context, Place, View
 from tisc_desktop.ui.destinations import DESTINATIONS
 from tisc_desktop.ui.pages.faces import FacesPage
+from tisc_desktop.ui.pages.news import NewsPage
 from tisc_desktop.ui.pages.overview import OverviewPage
 from tisc_desktop.ui.pages.page import Page
-from tisc_desktop.ui.pages.photo import PhotoPage
+from tisc_desktop.ui.pages.people import PeoplePage
 from tisc_desktop.ui.pages.photos import PhotosPage
 from tisc_desktop.ui.pages.problems import ProblemsPage
 from tisc_desktop.ui.pages.same import SamePage
+from tisc_desktop.ui.pages.viewer.page import PhotoPage
 from tisc_desktop.ui.pages.welcome import WelcomePage
 from tisc_desktop.ui.pages.who import WhoPage
 
@@ -39,6 +41,7 @@ class Navigator(QStackedWidget):
         self.faces, self.similar = self.of(View.GROUP, FacesPage), self.of(View.SIMILAR, FacesPage)
         self.photos, self.photo = self.of(View.PHOTOS, PhotosPage), self.of(View.PHOTO, PhotoPage)
         self.overview = self.of(View.OVERVIEW, OverviewPage)
+        self.people, self.news = self.of(View.PEOPLE, PeoplePage), self.of(View.NEWS, NewsPage)
         for page in made.values():
             self.addWidget(page)
             page.situation_changed.connect(self.situation_changed)
@@ -64,7 +67,7 @@ class Navigator(QStackedWidget):
         return bool(self._trail)
 
     def start_at(self, place: Place | None) -> None:
-        """Call before a library opens: `place` is taken up as soon as it has loaded."""
+        """Call before a library opens: `place` is taken up once it has loaded, if no one has a name yet."""
         self._after_loading = place
         self.go(Place(View.WELCOME))
 
@@ -74,7 +77,10 @@ class Navigator(QStackedWidget):
 
     def back(self) -> None:
         if self._trail:
+            photo_id = self.page.selected_photo()
             self._show(self._trail.pop(), take_focus=True)
+            if photo_id is not None:
+                self.page.return_from(photo_id)
 
     def step_group(self, by: int) -> None:
         ids = list(self._context.session.summary.groups)
@@ -83,12 +89,16 @@ class Navigator(QStackedWidget):
         self.go(Place(View.GROUP, (ids[at % len(ids)],)))
 
     def _show(self, place: Place, take_focus: bool) -> None:
-        self.place = Place(View.OVERVIEW) if self._is_gone(place) else place
+        self.place = self._home if self._is_gone(place) else place
         self.setCurrentWidget(self.page)
         self.page.enter(self.place)
         if take_focus:
             self.page.setFocus()
         self.moved.emit()
+
+    @property
+    def _home(self) -> Place:
+        return Place(View.PEOPLE if self._context.session.summary.people else View.OVERVIEW)
 
     def _is_gone(self, place: Place) -> bool:
         return place.view == View.GROUP and place.ids[0] not in self._context.session.summary.groups
@@ -96,7 +106,7 @@ class Navigator(QStackedWidget):
     def _follow_library(self) -> None:
         summary = self._context.session.summary
         if self._is_gone(self.place):
-            self.go(Place(View.OVERVIEW))
+            self.go(self._home)
         elif summary.loaded and not summary.folders and self.place.view != View.WELCOME:
             self.go(Place(View.WELCOME))
         else:
@@ -111,4 +121,4 @@ class Navigator(QStackedWidget):
         if summary.groups or not self._context.library_worker.busy:
             first = View.WHO if summary.unnamed else View.OVERVIEW if summary.groups else View.UNGROUPED
             place, self._after_loading = self._after_loading or Place(first), None
-            self.go(place)
+            self.go(self._home if summary.people else place)

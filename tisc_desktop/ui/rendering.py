@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 
 from tisc_desktop import geometry
 from tisc_desktop.geometry import GreenBox
-from tisc_desktop.records import Face, Origin, Patch
+from tisc_desktop.records import Face, Origin, Patch, Photo
 from tisc_engine.transforms import compose, invert
 
 RED = QColor("#ff3b30")
@@ -20,11 +20,14 @@ GREEN = QColor("#1fe064")
 _OUTSIDE = QColor("#2a2d33")
 _SURROUNDINGS = 1.6
 _HEAD = 1.3
+_PORTRAIT_SIZES = (2.0, 1.8, 1.6, 1.45, 1.3, 1.15)  # In green boxes.
+_PORTRAIT_SHIFT = 0.1  # How far off centre, in sides, the face may be to keep a portrait within its photo.
 
 
 class Look(Enum):
     BOXES = auto()
     ALIGNED = auto()
+    PORTRAIT = auto()  # Upright, with the hair and some of the shoulders.
 
 
 def qt_transform(matrix: np.ndarray) -> QTransform:
@@ -73,6 +76,25 @@ def view_of(face: Face, patch: Patch, look: Look) -> GreenBox:
     return around._replace(size=size, angle=GreenBox.from_matrix(patch.to_photo).angle)
 
 
+def portrait_view(face: Face, photo: Photo) -> GreenBox:
+    """The widest upright square around the face that has no corner outside the photo."""
+    x, y, size, angle = face.green
+    lengths, middle = np.array([photo.width, photo.height]), np.array([x, y])
+    middle += 0.08 * size * np.array([math.sin(angle), -math.cos(angle)])  # Room for the hair.
+    for factor in _PORTRAIT_SIZES:
+        reach = factor * size * (abs(math.cos(angle)) + abs(math.sin(angle))) / 2
+        centre = np.clip(middle, reach - 0.5, lengths - reach - 0.5)
+        if 2 * reach <= lengths.min() and np.abs(centre - middle).max() <= _PORTRAIT_SHIFT * factor * size:
+            return GreenBox(float(centre[0]), float(centre[1]), factor * size, angle)
+    side = min(_HEAD * size, photo.width, photo.height)
+    centre = np.clip(middle, side / 2 - 0.5, lengths - side / 2 - 0.5)
+    return GreenBox(float(centre[0]), float(centre[1]), side, round(angle / (math.pi / 2)) * math.pi / 2)
+
+
+def cut_out(source: QImage, to_photo: np.ndarray, view: GreenBox, side: int) -> QImage:
+    return _drawn(source, compose(photo_to_thumbnail(view, side), to_photo), side)
+
+
 def photo_to_thumbnail(view: GreenBox, side: int) -> np.ndarray:
     middle = (side - 1) / 2
     return compose(np.array([[side, 0, middle], [0, side, middle]]), invert(view.matrix))
@@ -100,8 +122,11 @@ def average_face(
 
 
 def _resampled(patch: Patch, from_photo: np.ndarray, side: int) -> QImage:
-    source = patch_image(patch)
-    transform = qt_transform(compose(from_photo, patch.to_photo))
+    return _drawn(patch_image(patch), compose(from_photo, patch.to_photo), side)
+
+
+def _drawn(source: QImage, matrix: np.ndarray, side: int) -> QImage:
+    transform = qt_transform(matrix)
     scale = math.sqrt(abs(transform.determinant()))
     if scale < 0.7:
         # QPainter only interpolates, which aliases when it shrinks this much.

@@ -46,6 +46,9 @@ class Summary:
     def people(self) -> list[Group]:
         return [group for group in self.groups.values() if group.named]
 
+    def on_shelf(self, shelf: wall.Shelf | None) -> list[Group]:
+        return [person for person in self.people if self.shelves.get(person.id) == shelf]
+
     @property
     def unnamed(self) -> list[Group]:
         return [group for group in self.groups.values() if not group.named]
@@ -68,7 +71,7 @@ def _summarise(library: Library) -> Summary:
     with library.snapshot():
         return Summary(
             loaded=True,
-            groups={group.id: group for group in queries.groups(library)},
+            groups={group.id: group for group in wall.groups(library)},
             shelves=wall.shelves(library),
             births=births.births(library),
             news=news.latest(library),

@@ -5,16 +5,17 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMimeData, QPoint, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QToolButton
+from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QSplitter, QToolButton
 
 from tisc_desktop.ui import actions, crashes, menus, theme, widgets
-from tisc_desktop.ui.commands import folders, people, updates
+from tisc_desktop.ui.commands import album, folders, people, updates
 from tisc_desktop.ui.commands.command import Scope
 from tisc_desktop.ui.context import Context, Place, View
 from tisc_desktop.ui.libraries import Libraries
 from tisc_desktop.ui.navigator import Navigator
 from tisc_desktop.ui.widgets.activity import Activity
 from tisc_desktop.ui.widgets.notices import Notices
+from tisc_desktop.ui.widgets.search_field import SearchField
 from tisc_desktop.ui.widgets.sidebar import Sidebar
 from tisc_desktop.ui.widgets.status import StatusBar
 
@@ -29,7 +30,9 @@ class Window(QMainWindow):
         self.setWindowIcon(theme.icon("app"))
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.sidebar, self.notices, self.pages = Sidebar(context), Notices(), Navigator(context)
+        self.search = SearchField()
+        self.sidebar, self.notices, self.pages = Sidebar(context, self.search), Notices(), Navigator(context)
+        self._usual_state = Qt.WindowState.WindowNoState
         self.activities = [Activity(worker) for worker in context.workers]
         self.status = StatusBar(context)
         self.reporter = crashes.Reporter(self)
@@ -42,7 +45,7 @@ class Window(QMainWindow):
         self._follow_place()
 
     def _build_toolbar(self) -> None:
-        toolbar = self.addToolBar("Main")
+        toolbar = self._toolbar = self.addToolBar("Main")
         toolbar.setMovable(False)
         toolbar.setIconSize(QSize(18, 18))
         for key in _TOOLBAR:
@@ -59,6 +62,9 @@ class Window(QMainWindow):
                     actions.fill(QMenu(button), self.context.actions, ("add_data_set", "folders", "rescan"))
                 )
                 button.setPopupMode(QToolButton.ToolButtonPopupMode.MenuButtonPopup)
+        field = widgets.panel(widgets.row(widgets.STRETCH, self.search))
+        field.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        toolbar.addWidget(field)
 
     def _lay_out(self) -> None:
         middle = widgets.column(self.notices, self.pages, *self.activities, spacing=0)
@@ -67,7 +73,7 @@ class Window(QMainWindow):
         self._splitter.addWidget(self.sidebar)
         self._splitter.addWidget(widgets.panel(middle))
         self._splitter.setStretchFactor(1, 1)
-        self._splitter.setSizes([250, 1000])
+        self._splitter.setSizes([230, 1050])
         self.setCentralWidget(self._splitter)
         self.setStatusBar(self.status)
         self.resize(QSize(1280, 820).boundedTo(self.screen().availableSize() - QSize(16, 40)))
@@ -77,6 +83,10 @@ class Window(QMainWindow):
     def _connect(self) -> None:
         context = self.context
         people.connect(self.scope)
+        album.connect(self.scope)
+        self.addActions(list(context.actions.values()))  # So that their keys work without the menu bar.
+        context.actions["full_screen"].toggled.connect(self._fill_screen)
+        self.search.abandoned.connect(self._leave_search)
         self.libraries.update_wanted.connect(partial(updates.update, self.scope))
         for source in (context.session, *context.workers):
             source.failed.connect(self.reporter.report)
@@ -111,7 +121,22 @@ class Window(QMainWindow):
 
     def _follow_place(self) -> None:
         base = self.pages.base
+        if not self.sidebar.list.hasFocus() or not self.sidebar.list.matches():
+            self.search.show_query(base.query)
+            self.sidebar.show_everything()
         self.sidebar.list.highlight(base.ids[0] if base.view == View.GROUP else base.view)
+        self._show_parts()
+
+    def _leave_search(self) -> None:
+        self.search.clear()
+        self.pages.page.setFocus()
+
+    def _fill_screen(self, full: bool) -> None:
+        for part in (self.menuBar(), self._toolbar, self.status, self.notices):
+            part.setVisible(not full)
+        if full:
+            self._usual_state = self.windowState()
+        self.setWindowState(Qt.WindowState.WindowFullScreen if full else self._usual_state)
         self._show_parts()
 
     def _follow_jobs(self) -> None:
@@ -121,9 +146,13 @@ class Window(QMainWindow):
     def _show_parts(self) -> None:
         welcoming = self.pages.place.view == View.WELCOME
         summary, (library_worker, file_worker) = self.context.session.summary, self.context.workers
-        self.sidebar.setVisible(not welcoming or (bool(summary.folders) and not library_worker.busy))
-        self.activities[0].setVisible(library_worker.busy and not welcoming)
-        self.activities[1].setVisible(file_worker.busy)
+        framed = not self.context.actions["full_screen"].isChecked()
+        self.sidebar.setVisible(
+            framed and (not welcoming or (bool(summary.folders) and not library_worker.busy))
+        )
+        self.activities[0].setVisible(framed and library_worker.busy and not welcoming)
+        self.activities[1].setVisible(framed and file_worker.busy)
+        self.search.setEnabled(bool(summary.photos))
         self._enable_actions()
 
     def _choose_place(self, place: Place) -> None:
@@ -159,6 +188,7 @@ class Window(QMainWindow):
         self.take(_local_paths(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.context.actions["full_screen"].setChecked(False)
         if self.isVisible():
             self.context.settings.setValue("geometry", bytes(self.saveGeometry().data()).hex())
             self.context.settings.setValue("splitter", bytes(self._splitter.saveState().data()).hex())

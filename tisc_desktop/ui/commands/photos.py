@@ -1,32 +1,104 @@
 """Open, find and copy photos, and edit their boxes."""
 
+import itertools
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtWidgets import QFileDialog
+
+from tisc_desktop.jobs import copy_photos as copying
+from tisc_desktop.jobs.copy_photos import CopyOptions
 from tisc_desktop.library import decisions, queries, search
 from tisc_desktop.library.database import Library
-from tisc_desktop.progress import Progress
 from tisc_desktop.records import Photo
-from tisc_desktop.ui import file_manager
-from tisc_desktop.ui.commands.command import Command, Scope, command, in_photo
+from tisc_desktop.ui import file_manager, widgets
+from tisc_desktop.ui.commands.command import Command, Scope, Situation, command, in_photo
 from tisc_desktop.ui.context import Place, View
+from tisc_desktop.ui.dialogs.copy_photos import CopyDialog
 
 
-@command("&Copy Photos…", "Ctrl+Shift+C", lambda now: now.groups or now.view == View.PHOTOS)
-def copy_photos(scope: Scope) -> None:
-    group_ids, selected = scope.now.group_ids, scope.page.selected_photos()
-    shown = selected if len(selected) > 1 else scope.page.shown_photos()
-    in_grid = scope.now.view == View.PHOTOS
+def _has_photos(now: Situation) -> bool:
+    return bool(now.groups) or now.has_photo or now.view in (View.PHOTOS, View.NEWS)
 
-    def copy(folder: Path, library: Library, progress: Progress) -> str:
-        from tisc_desktop.jobs.copy_photos import copy_photos as job
 
-        of_groups = (search.photo_ids(library, search.PhotoFilter(together=(one,))) for one in group_ids)
-        return job(library, shown if in_grid else sorted(set().union(*of_groups)), folder, progress).summary
+def _with_photos(scope: Scope, then: Callable[[list[int]], object], *, fewest_selected: int) -> None:
+    """The selected photos or faces; failing that, all that are shown, or all of the selected people."""
+    page, group_ids = scope.page, scope.now.group_ids
+    photos, faces = page.selected_photos(), page.selected_faces()
+    if len(group_ids) > 1:
+        photos, faces = [], []
+    elif max(len(photos), len(faces)) < fewest_selected:
+        photos, faces = page.shown_photos(), page.shown_faces()
+    people = search.PhotoFilter(clauses=(search.Clause((search.People(tuple(group_ids)),)),))
 
-    scope.choose_folder(
-        "Copy Photos To", lambda folder: scope.write_files("Copying", partial(copy, folder), folder)
+    def find(library: Library) -> list[int]:
+        return photos or search.photo_ids_of(library, faces) or search.photo_ids(library, people)
+
+    scope.session.main.ask(
+        find, lambda found: then(found) if found else scope.context.said.emit("There are no photos here.")
     )
+
+
+@command("&Copy Photos…", "Ctrl+Shift+C", _has_photos, "share")
+def copy_photos(scope: Scope) -> None:
+    def start(photo_ids: list[int], options: CopyOptions, out: Path) -> None:
+        scope.write_files(
+            "Copying",
+            lambda library, progress: copying.copy_photos(library, photo_ids, out, progress, options).summary,
+            out.parent if options.zipped else out,
+        )
+
+    def choose_place(photo_ids: list[int], options: CopyOptions) -> None:
+        if not options.zipped:
+            scope.choose_folder("Copy Photos To", partial(start, photo_ids, options))
+            return
+        offered = str(Path(scope.context.text("last_folder", str(Path.home())), "Photos.zip"))
+        if name := QFileDialog.getSaveFileName(scope.parent, "Zip Photos", offered, "Zip files (*.zip)")[0]:
+            start(photo_ids, options, _as_zip(name))
+
+    def ask(photo_ids: list[int]) -> None:
+        CopyDialog(scope.parent, scope.context, photo_ids, partial(choose_place, photo_ids))
+
+    _with_photos(scope, ask, fewest_selected=1)
+
+
+def _as_zip(name: str) -> Path:
+    """The file dialog asked before replacing the name as typed, and no other."""
+    if name.lower().endswith(".zip"):
+        return Path(name)
+    paths = (Path(f"{name}{f' ({number})' * (number > 1)}.zip") for number in itertools.count(1))
+    return next(path for path in paths if not path.exists())
+
+
+@command("S&lideshow", "Ctrl+Shift+S", _has_photos, "slideshow")
+def slideshow(scope: Scope) -> None:
+    def start(photo_ids: list[int]) -> None:
+        first = scope.page.selected_photo()
+        scope.pages.go(Place(View.PHOTO, tuple(photo_ids), first if first in photo_ids else photo_ids[0]))
+        scope.pages.photo.play(True)
+
+    if in_photo(scope.now):
+        scope.pages.photo.play(True)
+    else:
+        _with_photos(scope, start, fewest_selected=2)
+
+
+full_screen = Command("full_screen", "F&ull Screen", None, "F11", in_photo, "full-screen")
+boxes = Command("boxes", "Boxes and &Names", None, "H", in_photo, "boxes")
+
+
+@command("Play &Video", "V", lambda now: now.has_photo, "play")
+def play_video(scope: Scope) -> None:
+    def play(photo: Photo) -> None:
+        if photo.time is None:
+            scope.context.said.emit("This is a photo, not a video.")
+        elif not (photo.path.exists() and file_manager.open_file(photo.path)):
+            scope.context.said.emit(
+                f"{widgets.shown_path(photo.path.name)} can't be played: it is offline, or no program opens it."
+            )
+
+    _with_selected_photo(scope, play)
 
 
 @command("Show &Photos", "Ctrl+P", lambda now: now.groups, "photos")
@@ -54,23 +126,23 @@ def open_photo(scope: Scope) -> None:
 
 @command("Show in File Manager", "Ctrl+R", lambda now: now.has_photo, "folder")
 def reveal(scope: Scope) -> None:
-    def show(photos: dict[int, Photo]) -> None:
-        for photo in photos.values():
-            file_manager.reveal(photo.path)
+    _with_selected_photo(scope, lambda photo: file_manager.reveal(photo.path))
 
+
+def _with_selected_photo(scope: Scope, then: Callable[[Photo], object]) -> None:
     photo_id, faces = scope.page.selected_photo(), scope.page.selected_faces()[:1]
     scope.session.main.ask(
         lambda library: queries.photos(
             library, [photo_id] if photo_id else search.photo_ids_of(library, faces)
         ),
-        show,
+        lambda photos: [then(photo) for photo in photos.values()],
     )
 
 
 draw = Command("draw", "&Draw a Face", None, "D", in_photo, "draw")
 
 
-@command("Reset Green &Box", "B", lambda now: in_photo(now) and now.faces, "undo")
+@command("Reset Green &Box", "Shift+B", lambda now: in_photo(now) and now.faces, "undo")
 def reset_box(scope: Scope) -> None:
     scope.page.save_pending()
     faces = scope.page.selected_faces()

@@ -28,9 +28,12 @@ def _go(view: View) -> Command:
 destinations = [_go(view) for view, one in DESTINATIONS.items() if one.title]
 aligned = Command("aligned", "&Aligned Crops", None, "A", has_faces, "aligned")
 filter_bar = Command("filter", "&Filter", None, "Ctrl+L", lambda now: now.summary.photos, "filter")
+folder_tree = Command(
+    "folder_tree", "Fol&ders", None, "Ctrl+Shift+F", lambda now: now.view == View.PHOTOS, "folder"
+)
 
 
-@command("&Search People", "Ctrl+F", has_faces, "search")
+@command("&Search", "Ctrl+F", has_faces, "search")
 def search(scope: Scope) -> None:
     scope.sidebar.search.setFocus()
     scope.sidebar.search.selectAll()
@@ -50,6 +53,8 @@ def previous_group(scope: Scope) -> None:
 def back(scope: Scope) -> None:
     if scope.context.actions["draw"].isChecked():
         scope.context.actions["draw"].setChecked(False)
+    elif scope.context.actions["full_screen"].isChecked():
+        scope.context.actions["full_screen"].setChecked(False)
     else:
         scope.pages.back()
 

@@ -16,11 +16,14 @@ _OTHER_KEYS = {
     "In a grid": (
         ("Arrows, Shift+Arrows", "Select faces"),
         ("Ctrl+A", "Select all"),
-        ("Return", "Open the photo"),
+        ("Return", "Open the photo or the person"),
+        ("Alt+Up, Alt+Down", "Previous or next year"),
     ),
     "In a photo": (
         ("Left, Right", "Previous or next photo"),
         ("Up, Down", "Previous or next face"),
+        ("Return", "Name the chosen face"),
+        ("Space", "Play or pause the slideshow"),
         ("Alt+Arrows", "Pan"),
         ("Shift+Arrows", "Move the green box"),
         ("Ctrl+Left, Ctrl+Right", "Turn the green box"),

@@ -10,7 +10,7 @@ from tisc_desktop.library.database import Library
 from tisc_desktop.ui import rendering, widgets
 from tisc_desktop.ui.context import Context
 
-_SIDE = 64
+_SIDE = 56
 _MOST_FACES = 120  # More would not change the picture.
 
 
@@ -31,10 +31,16 @@ class Averages(QWidget):
         self._context = context
         self._group_id: int | None = None
         self.pictures = [QLabel(), QLabel()]
-        layout = widgets.row(spacing=4)
+        meaning = widgets.label(
+            "All these faces blended into one, before and after lining them up", "muted", wrap=True
+        )
+        meaning.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        meaning.setFixedWidth(150)
+        meaning.setContentsMargins(0, 0, 4, 0)
+        layout = widgets.row(meaning, spacing=4)
         for picture, moment in zip(self.pictures, ("Before", "After"), strict=True):
             picture.setFixedSize(_SIDE, _SIDE)
-            picture.setToolTip(f"The group's average face {moment.lower()} alignment")
+            picture.setToolTip(f"The group's average face {moment.lower()} alignment. Sharper is better.")
             picture.setAccessibleName(picture.toolTip())
             caption = widgets.label(moment, "muted")
             caption.setAlignment(Qt.AlignmentFlag.AlignHCenter)

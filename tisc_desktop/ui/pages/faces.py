@@ -7,17 +7,21 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QFocusEvent, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
-from tisc_desktop.library import search
+from tisc_desktop.library import search, timeline
+from tisc_desktop.library.database import Library
 from tisc_desktop.library.search import Order, Selection
 from tisc_desktop.records import FaceState, Group
-from tisc_desktop.ui import actions, widgets
+from tisc_desktop.ui import actions, dates, widgets
 from tisc_desktop.ui.context import Context, Place, View
 from tisc_desktop.ui.pages.averages import Averages
 from tisc_desktop.ui.pages.filters import FilterBar
 from tisc_desktop.ui.pages.page import MARGINS, Page, inset
-from tisc_desktop.ui.widgets import STRETCH
-from tisc_desktop.ui.widgets.grids import FaceGrid
+from tisc_desktop.ui.rendering import Look
+from tisc_desktop.ui.widgets import STRETCH, legend
+from tisc_desktop.ui.widgets.cover import Cover
 from tisc_desktop.ui.widgets.name_edit import NameEdit
+from tisc_desktop.ui.widgets.timeline.grids import FacesByYear
+from tisc_desktop.ui.widgets.timeline.years import YearStrip
 from tisc_desktop.wording import counted
 
 if TYPE_CHECKING:
@@ -27,7 +31,7 @@ _LEAST_TYPICAL = "LEAST_TYPICAL"
 _ORDERS = (
     ("Best quality first", Order.QUALITY.name),
     ("Least typical first", _LEAST_TYPICAL),
-    ("Oldest first", Order.DATE.name),
+    ("Through the years", Order.DATE.name),
     ("Worst aligned first", Order.ALIGNMENT_ERROR.name),
 )
 _MOST_SIMILAR = 300
@@ -43,12 +47,10 @@ _VIEWS = {
     ),
     View.SIMILAR: ("Similar Faces", Selection(), "No similar faces. Group the faces first."),
 }
-_LEGEND = {
-    "confirmed": "Confirmed",
-    "unconfirmed": "Unconfirmed",
-    "suggested": "Suggested",
-    "flagged": "Looks wrong",
-}
+_FEWEST_YEARS = 3  # For a strip of them to show a change.
+_HEIGHT_FOR_YEARS = 480
+_WIDTH_FOR_AVERAGES = 760
+_GROUP_TOOLS = ("show_photos", "slideshow", "likely_faces")
 
 
 class _Title(NameEdit):
@@ -73,39 +75,52 @@ class FacesPage(Page):
         self.order = widgets.choice("Sort by", _ORDERS)
         self.order.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.filters = FilterBar(context, for_faces=True)
-        self.grid = self.watch(FaceGrid(context, "Faces"))
+        self.grid = FacesByYear(context, "Faces")
+        self.watch(self.grid)
+        self.cover, self.years = Cover(context), YearStrip(context)
         self._back = self.buttons("back", icon_only=True)[0]
+        self.heart = self.buttons("favourite", icon_only=True)[0]
         self._group_tools = widgets.panel(
             widgets.row(
-                *self.buttons("show_photos"), self.more_button("Group actions", actions.GROUP_MENU), spacing=2
+                *self.buttons(*_GROUP_TOOLS),
+                self.heart,
+                self.more_button("Group actions", actions.GROUP_MENU),
+                spacing=2,
             )
         )
         self.confirm_all = widgets.button("Confirm All", context.actions["confirm_all"].trigger)
-        self._legend = widgets.panel(widgets.row(spacing=4))
-        for badge, meaning in _LEGEND.items():
-            for part in (widgets.picture(f"badge-{badge}", 14), widgets.label(f"{meaning}  ", "muted")):
-                self._legend.layout().addWidget(part)  # type: ignore[union-attr]
+        self.box_legend, self._badge_legend = legend.of_boxes(), legend.of_badges()
         keys = ("confirm", "reject", "restore", "move", "new_group", "similar", "ignore")
         self._tools: dict[str, QWidget] = dict(zip(keys, self.buttons(*keys), strict=True))
 
-        heading = widgets.row(self._back, self.name, self._title, self.confirm_all, self._group_tools)
-        details = widgets.row(
-            self.subtitle, self.order, *self.buttons("filter", "aligned"), self.zoom_slider()
-        )
         for label in (self._title, self.subtitle):
             label.setContentsMargins(5, 0, 0, 0)
+        titles = widgets.column(STRETCH, self.name, self._title, self.subtitle, STRETCH, spacing=2)
+        heading = widgets.row(self._back, self.cover, titles, self.averages, spacing=10)
+        heading.setStretch(2, 1)
+        tools = widgets.row(
+            self._group_tools,
+            self.confirm_all,
+            STRETCH,
+            self.order,
+            *self.buttons("filter", "aligned", icon_only=True),
+            self.zoom_slider(),
+        )
+        self._face_tools = widgets.panel(widgets.row(*self._tools.values(), spacing=2))
         bar = widgets.panel(
-            widgets.row(*self._tools.values(), STRETCH, self._legend, spacing=2, margins=(12, 5)), "bar"
+            widgets.row(
+                self._face_tools, STRETCH, self.box_legend, self._badge_legend, spacing=2, margins=(12, 0)
+            ),
+            "bar",
         )
         bar.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.arrange(
-            widgets.row(
-                self.averages, widgets.column(heading, details, spacing=6), spacing=12, margins=MARGINS
-            ),
-            self.filters,
-            inset(self.grid),
-            bar,
-        )
+        bar.setFixedHeight(38)
+        top = widgets.panel(widgets.column(heading, self.years, tools, spacing=6, margins=(MARGINS[0], 8)))
+        top.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.arrange(top, self.filters, inset(self.grid), bar)
+        self.years.clicked.connect(lambda index: self._go_to_year(self.years.keys[index.row()]))
+        self.years.opened.connect(self._go_to_year)
+        context.view_changed.connect(self._show_what_fits)
         self.setFocusProxy(self.grid)
         self.name.entered.connect(self._rename)
         self.name.abandoned.connect(self._keep_name)
@@ -121,14 +136,25 @@ class FacesPage(Page):
             else None
         )
 
+    @property
+    def _is_person(self) -> bool:
+        return bool(self.group and self.group.named)
+
+    @property
+    def _order_setting(self) -> str:
+        """A person is for looking at, and other grids are for sorting out."""
+        return "person_order" if self._is_person else "order"
+
     def enter(self, place: Place) -> None:
         if place != self.place:
             self.name.clearFocus()  # Saves a half-typed name under the group that it was meant for.
             self.grid.show_keys([])
             self.grid.empty_text = ""
+            self.years.show_years({})
         self.place = place
         is_group = place.view == View.GROUP
-        for part in (self.name, self.averages, self._group_tools):
+        self.name.renamed_id = place.ids[0] if is_group else None
+        for part in (self.name, self.cover, self._group_tools):
             part.setVisible(is_group)
         self._title.setVisible(not is_group)
         self._title.setText(_VIEWS[place.view][0])
@@ -138,7 +164,8 @@ class FacesPage(Page):
         for text, order in _ORDERS:
             if is_group or order != _LEAST_TYPICAL:
                 self.order.addItem(text, order)
-        self.order.setCurrentIndex(max(0, self.order.findData(self.context.text("order"))))
+        usual = Order.DATE.name if self._is_person else ""
+        self.order.setCurrentIndex(max(0, self.order.findData(self.context.text(self._order_setting, usual))))
         self.grid.captions = place.view not in (View.GROUP, View.UNGROUPED)
         self.grid.fit_cells()
         for key in ("confirm", "reject"):
@@ -149,12 +176,15 @@ class FacesPage(Page):
 
     def refresh(self) -> None:
         group, place = self.group, self.place
-        self._show_legend()
+        self._show_what_fits()
+        self.filters.refresh()
+        self.heart.setVisible(self._is_person)
         self.confirm_all.setVisible(
             place.view == View.NEEDS_REVIEW or bool(group and group.named and group.confirmed < group.faces)
         )
         if group is not None:
             self.averages.show_group(group.id)
+            self.cover.show_face(group.cover_face_id)
             if not self.name.isModified():
                 self.name.setText(group.label if group.named else "")
                 self.name.setCursorPosition(0)
@@ -168,13 +198,17 @@ class FacesPage(Page):
         )
         if self.filters.needs_review:
             selection = replace(selection, needs_review=True)
-        self.context.session.main.ask(
-            lambda library: search.face_ids(library, selection),
-            lambda ids: self._arrange(place, ids),
-            key=self,
-        )
+        with_years = self._is_person or selection.order == Order.DATE
 
-    def _arrange(self, place: Place, ids: list[int]) -> None:
+        def load(library: Library) -> tuple[list[int], timeline.Years]:
+            ids = search.face_ids(library, selection)
+            return ids, timeline.years(library, ids) if with_years else timeline.Years()
+
+        self.context.session.main.ask(load, lambda loaded: self._arrange(place, *loaded), key=self)
+
+    def _arrange(self, place: Place, ids: list[int], years: timeline.Years) -> None:
+        self.years.show_years(years.best_faces if self._is_person else {})
+
         def ranked(advisor: "Advisor") -> list[int]:
             wanted = set(ids)
             if place.view == View.SIMILAR:
@@ -185,7 +219,8 @@ class FacesPage(Page):
 
         by_likeness = self.order.currentData() == _LEAST_TYPICAL
         if place.view != View.SIMILAR and not by_likeness:
-            self._show(place, ids)
+            by_year = self.order.currentData() == Order.DATE.name and place.view != View.NEEDS_REVIEW
+            self._show(place, ids, years if by_year else None)
         elif self.grid.keys and by_likeness and set(ids) <= set(self.grid.keys):
             # Faces that are left keep their places, or the grid would shuffle under each rejection.
             left = set(ids)
@@ -193,13 +228,22 @@ class FacesPage(Page):
         else:
             self.context.session.advise(ranked, lambda found: self._show(place, found), key="faces")
 
-    def _show(self, place: Place, ids: list[int]) -> None:
+    def _show(self, place: Place, ids: list[int], years: timeline.Years | None = None) -> None:
         if place != self.place:
             return
         filtering = self.context.actions["filter"].isChecked()
         self.grid.empty_text = "No faces match the filter." if filtering else _VIEWS[place.view][2]
-        self.grid.show_keys(ids)
+        self.grid.show_years(ids, years or timeline.Years(), self._born)
         self._show_counts()
+
+    @property
+    def _born(self) -> str | None:
+        return self.context.session.summary.births.get(self.group.id) if self.group else None
+
+    def _go_to_year(self, face_id: int) -> None:
+        if face_id in self.grid.keys:
+            self.grid.bring_to_top(face_id)
+            self.grid.setFocus()
 
     def _show_counts(self) -> None:
         group, shown, selected = self.group, len(self.grid.keys), len(self.grid.selected())
@@ -211,19 +255,30 @@ class FacesPage(Page):
         elif group is not None and group.named:
             parts.append(f"{group.confirmed:,} confirmed")
             parts += [f"{group.to_review:,} to review"] * bool(group.to_review)
+        if self._born:
+            parts.insert(0, f"Born {dates.in_words(self._born)}")
         self.subtitle.setText(" · ".join(parts))
+        self._show_what_fits()
 
-    def _show_legend(self) -> None:
-        tools = sum(tool.sizeHint().width() for tool in self._tools.values() if not tool.isHidden())
-        fits = self.width() > tools + self._legend.sizeHint().width() + 44
-        badges = bool(self.group and self.group.named) or self.place.view == View.NEEDS_REVIEW
-        self._legend.setVisible(badges and fits)
+    def _show_what_fits(self) -> None:
+        """The tools appear with a selection, and the legends take the room that they leave."""
+        selecting = self.grid.selectionModel().hasSelection()
+        self._face_tools.setVisible(selecting)
+        room = self.width() - 44 - selecting * self._face_tools.sizeHint().width()
+        for part, wanted in (
+            (self.box_legend, self.context.look == Look.BOXES),
+            (self._badge_legend, self._is_person or self.place.view == View.NEEDS_REVIEW),
+        ):
+            room -= wanted * part.sizeHint().width()
+            part.setVisible(wanted and room > 0)
+        self.averages.setVisible(self.place.view == View.GROUP and self.width() > _WIDTH_FOR_AVERAGES)
+        self.years.setVisible(len(self.years.years) >= _FEWEST_YEARS and self.height() > _HEIGHT_FOR_YEARS)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._show_legend()
+        self._show_what_fits()
 
     def _sort(self) -> None:
-        self.context.settings.setValue("order", self.order.currentData())
+        self.context.settings.setValue(self._order_setting, self.order.currentData())
         self._start_over()
 
     def _start_over(self) -> None:

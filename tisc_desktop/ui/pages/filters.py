@@ -4,13 +4,37 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QDate, Signal
-from PySide6.QtWidgets import QCheckBox, QDateEdit, QFileDialog, QMenu, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QMenu, QWidget
 
-from tisc_desktop.library.search import PhotoFilter
+from tisc_desktop.library import grammar, search
+from tisc_desktop.library.search import Period, PhotoFilter
 from tisc_desktop.ui import widgets
 from tisc_desktop.ui.context import Context
 from tisc_desktop.ui.pages.page import MARGINS
+
+
+class _DayField(QLineEdit):
+    """A year, a month or a day. Until one is typed it shows the library's own limit, and hides nothing."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(placeholderText="any time")
+        self.setAccessibleName(name)
+        self.setToolTip("Such as 2019, June 2019 or 2019-06-30")
+        self.setFixedWidth(130)
+        self.textChanged.connect(self._mark_nonsense)
+
+    def start_on(self, day: date | None) -> None:
+        text = day.isoformat() if day else ""
+        if not self.isModified() and text != self.text():
+            self.setText(text)
+
+    def typed(self) -> Period | None:
+        return grammar.period(self.text()) if self.isModified() else None
+
+    def _mark_nonsense(self, text: str) -> None:
+        self.setProperty("invalid", bool(text.strip()) and grammar.period(text) is None)
+        self.style().polish(self)
 
 
 class FilterBar(QWidget):
@@ -26,21 +50,14 @@ class FilterBar(QWidget):
         self._menu.aboutToShow.connect(self._list_folders)
         self.folder = widgets.menu_button("All folders", "folder", self._menu, with_text=True)
         self.folder.setMaximumWidth(260)
-        self.dated = QCheckBox("Taken from")
-        today = QDate.currentDate()
-        self.first, self.last = QDateEdit(today.addYears(-1)), QDateEdit(today)
-        for field, name in ((self.first, "First day"), (self.last, "Last day")):
-            field.setCalendarPopup(True)
-            field.setDisplayFormat("yyyy-MM-dd")
-            field.setAccessibleName(name)
-            field.setEnabled(False)
-            field.dateChanged.connect(self.changed)
-            self.dated.toggled.connect(field.setEnabled)
+        self.first, self.last = _DayField("First day"), _DayField("Last day")
+        for field in (self.first, self.last):
+            field.textEdited.connect(self.changed)
         self.review = QCheckBox("Needs review")
         self.setLayout(
             widgets.row(
                 self.folder,
-                self.dated,
+                widgets.label("Taken from"),
                 self.first,
                 widgets.label("to"),
                 self.last,
@@ -51,11 +68,30 @@ class FilterBar(QWidget):
             )
         )
         self.review.setVisible(for_faces)
+        self.folder.setVisible(for_faces)  # Photos have the folder tree.
         self.hide()
-        for box in (self.dated, self.review, context.actions["filter"]):
+        for box in (self.review, context.actions["filter"]):
             box.toggled.connect(self.changed)
-        context.actions["filter"].toggled.connect(self.setVisible)
-        context.session.opened.connect(lambda: self.choose_folder(None))
+        context.actions["filter"].toggled.connect(self._show)
+        context.session.opened.connect(self._reset)
+
+    def _show(self, shown: bool) -> None:
+        self.setVisible(shown)
+        if self.isVisible():
+            self.refresh()
+
+    def _reset(self) -> None:
+        for field in (self.first, self.last):
+            field.setText("")
+        self.choose_folder(None)
+
+    def refresh(self) -> None:
+        if self._on:
+            self._context.session.main.ask(search.date_range, self._show_range, key=self)
+
+    def _show_range(self, period: Period | None) -> None:
+        self.first.start_on(period.first if period else None)
+        self.last.start_on(period.last if period else None)
 
     @property
     def needs_review(self) -> bool:
@@ -68,11 +104,8 @@ class FilterBar(QWidget):
     def wanted(self, together: tuple[int, ...] = ()) -> PhotoFilter:
         if not self._on:
             return PhotoFilter(together=together)
-        first, last = (
-            date(day.year(), day.month(), day.day()) if self.dated.isChecked() else None
-            for day in (self.first.date(), self.last.date())
-        )
-        return PhotoFilter(self._under, first, last, together)
+        first, last = self.first.typed(), self.last.typed()
+        return PhotoFilter(self._under, first.first if first else None, last.last if last else None, together)
 
     def choose_folder(self, path: Path | None) -> None:
         self._under = path

@@ -44,6 +44,9 @@ class Page(QWidget):
     def shown_photos(self) -> list[int]:
         return []
 
+    def return_from(self, photo_id: int) -> None:
+        """The user is back from the viewer, where this photo was the last."""
+
     def has_question(self) -> bool:
         return False
 

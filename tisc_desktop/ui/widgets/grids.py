@@ -1,17 +1,16 @@
-"""Grids of face and photo thumbnails."""
+"""Grids of thumbnails, and what a face's shows."""
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle
 
+from tisc_desktop.library import births
 from tisc_desktop.records import Face, FaceState, Photo
-from tisc_desktop.ui import theme, thumbnails
+from tisc_desktop.ui import dates, theme, thumbnails
 from tisc_desktop.ui.context import Context
 from tisc_desktop.ui.rendering import Look
-from tisc_desktop.ui.widgets import shown_path
 from tisc_desktop.ui.widgets.lists import FACES, KeyedList
 
-_GAP = 5
 _STATE_CAPTIONS = {
     FaceState.UNGROUPED: "Ungrouped",
     FaceState.IGNORED: "Ignored",
@@ -19,11 +18,21 @@ _STATE_CAPTIONS = {
 }
 
 
-def caption_of(face: Face, context: Context) -> str:
-    group = context.session.summary.groups.get(face.group_id or 0)
+def caption_of(face: Face, context: Context, photo: Photo | None = None) -> str:
+    """With the photo, it gives the person's age too."""
+    summary = context.session.summary
+    group = summary.groups.get(face.group_id or 0)
     if group is None:
         return _STATE_CAPTIONS.get(face.state, "")
-    return f"{group.label}?" if group.named and face.state == FaceState.SUGGESTED else group.label
+    name = f"{group.label}?" if group.named and face.state == FaceState.SUGGESTED else group.label
+    age = births.age_text(summary.births.get(group.id), photo.taken_iso if photo else None)
+    return f"{name} · {age}" if age else name
+
+
+def mark_video(painter: QPainter, rect: QRect, photo: Photo | None) -> None:
+    if photo is not None and photo.time is not None:
+        side = 22 if rect.height() > 90 else 17
+        theme.icon("badge-video").paint(painter, rect.x() + 3, rect.bottom() - side - 2, side, side)
 
 
 def badge_of(face: Face, context: Context) -> str | None:
@@ -38,6 +47,8 @@ def badge_of(face: Face, context: Context) -> str | None:
 
 class Grid(KeyedList[int]):
     """Square cells that stretch a little to fill each line."""
+
+    gap = 5  # Around each picture.
 
     def __init__(
         self, context: Context, name: str, *, side: int | None = None, captions: bool = False
@@ -63,7 +74,7 @@ class Grid(KeyedList[int]):
         self.viewport().update()
 
     def columns(self, room: int) -> int:
-        return max(1, round(room / ((self._fixed_side or self.context.zoom) + 2 * _GAP)))
+        return max(1, round(room / ((self._fixed_side or self.context.zoom) + 2 * self.gap)))
 
     def cell_size(self) -> QSize:
         return self.gridSize()
@@ -78,8 +89,8 @@ class Grid(KeyedList[int]):
         self.verticalScrollBar().setEnabled(self.verticalScrollBar().maximum() > 0)
 
     def picture_rect(self, cell: QRect) -> QRect:
-        side = cell.width() - 2 * _GAP
-        return QRect(cell.x() + _GAP, cell.y() + _GAP, side, side)
+        side = cell.width() - 2 * self.gap
+        return QRect(cell.x() + self.gap, cell.y() + self.gap, side, side)
 
     def paint_cell(self, painter: QPainter, rect: QRect, key: int, state: QStyle.StateFlag) -> None:
         picture = self.picture_rect(rect)
@@ -111,9 +122,17 @@ class FaceGrid(Grid):
         super().__init__(context, name, side=side, captions=captions)
         self._look = look
         self.setDragEnabled(True)
+        context.guesses.arrived.connect(self.viewport().update)
 
     def dragged(self) -> tuple[str, list[int]]:
         return FACES, self.selected()
+
+    def describe(self, key: int) -> str:
+        side = self.picture_rect(self.visualRect(self.index_of(key))).width()
+        found = self.context.thumbnails.face(
+            key, self._look or self.context.look, side, self.devicePixelRatioF()
+        )
+        return dates.photo_title(found.photo) if found and found.photo else ""
 
     def advance(self) -> None:
         """From a single selected face to the next, so that one key a face reviews a person."""
@@ -130,13 +149,6 @@ class FaceGrid(Grid):
         if badge := badge_of(thumbnail.record, self.context):
             side = 22 if rect.width() > 90 else 17
             theme.icon(badge).paint(painter, rect.right() - side - 2, rect.bottom() - side - 2, side, side)
-        return caption_of(thumbnail.record, self.context)
-
-
-class PhotoGrid(Grid):
-    def paint_picture(self, painter: QPainter, rect: QRect, key: int) -> str:
-        thumbnail = self.context.thumbnails.photo(key, rect.width(), self.devicePixelRatioF())
-        thumbnails.paint(painter, rect, thumbnail, 6)
-        if thumbnail is None or not isinstance(thumbnail.record, Photo):
-            return ""
-        return shown_path(thumbnail.record.path.name)
+        mark_video(painter, rect, thumbnail.photo)
+        self.context.guesses.paint(painter, rect, thumbnail.record)
+        return caption_of(thumbnail.record, self.context, thumbnail.photo)

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import (
+    QEvent,
     QItemSelection,
     QItemSelectionModel,
     QMimeData,
@@ -18,10 +19,20 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QDrag, QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import (
+    QDrag,
+    QDragEnterEvent,
+    QDragMoveEvent,
+    QDropEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+)
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip
 
 from tisc_desktop.ui import theme
+from tisc_desktop.ui.widgets.text import tooltip
 
 Key = TypeVar("Key", bound=Hashable)
 Index = QModelIndex | QPersistentModelIndex
@@ -83,6 +94,18 @@ class KeyedList(QListView, Generic[Key]):
     def paint_cell(self, painter: QPainter, rect: QRect, key: Key, state: QStyle.StateFlag) -> None:
         raise NotImplementedError
 
+    def describe(self, key: Key) -> str:
+        """The cell's tooltip."""
+        return ""
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            row = self.indexAt(event.pos()).row()
+            text = self.describe(self.keys[row]) if row >= 0 else ""
+            QToolTip.showText(event.globalPos(), text and tooltip(text), self)
+            return True
+        return super().viewportEvent(event)
+
     def dragged(self) -> tuple[str, list[int]] | None:
         return None
 
@@ -140,8 +163,11 @@ class KeyedList(QListView, Generic[Key]):
             )
         self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
+    def is_drop_target(self, key: Key) -> bool:
+        return self._drop_row is not None and self.keys[self._drop_row : self._drop_row + 1] == [key]
+
     def paint_highlight(self, painter: QPainter, rect: QRect, key: Key, state: QStyle.StateFlag) -> None:
-        target = self._drop_row is not None and self.keys[self._drop_row : self._drop_row + 1] == [key]
+        target = self.is_drop_target(key)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -1,4 +1,4 @@
-"""The list of places, people and groups, with its search field and the share that is reviewed."""
+"""The list of places, people and groups, and the share that is reviewed."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,9 @@ from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, QRect, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QLineEdit, QListView, QProgressBar, QStyle, QStyleOptionViewItem, QWidget
 
+from tisc_desktop.library import grammar
 from tisc_desktop.library.grammar import searchable
+from tisc_desktop.library.wall import Shelf
 from tisc_desktop.records import FaceState, Group
 from tisc_desktop.ui import theme, thumbnails, widgets
 from tisc_desktop.ui.context import Context, Place, View
@@ -17,8 +19,8 @@ from tisc_desktop.ui.widgets.name_edit import NameEdit
 from tisc_desktop.wording import counted
 
 TINY = 2  # Groups of at most this many faces are folded away.
-_ROW_HEIGHT = 32
-_COVER = 26
+_ROW_HEIGHT = 26
+_COVER = 22
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Heading:
     title: str
 
 
-_FOLD = Heading("Small groups")
+_MORE, _SMALL = Heading("More"), Heading("Small groups")  # These fold.
 Row = View | Heading | int  # An int is a group.
 
 
@@ -38,6 +40,7 @@ class _Renaming(Cells):
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         group_id = self._places.keys[index.row()]
         editor = NameEdit(self._places.context.session, parent)
+        editor.renamed_id = group_id if isinstance(group_id, int) else None
 
         def finish(name: str, picked: bool) -> None:
             self.closeEditor.emit(editor)
@@ -60,7 +63,7 @@ class _Renaming(Cells):
             self._places.renamed.emit(self._places.keys[index.row()], editor.text(), False)
 
     def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
-        editor.setGeometry(option.rect.adjusted(_COVER + 12, 0, -2, 0))
+        editor.setGeometry(option.rect.adjusted(_COVER + 10, -2, -2, 2))
 
     def eventFilter(self, editor: QObject, event: QEvent) -> bool:
         return not isinstance(event, QKeyEvent) and super().eventFilter(editor, event)
@@ -75,9 +78,10 @@ class PlaceList(KeyedList[Row]):
         self.context = context
         self.query = ""
         self.updating = False
-        self._unfolded = False
+        self.highlighted: Row | None = None
+        self._unfolded: set[Heading] = set()
         self._counts: dict[View, int] = {}
-        self._tiny = 0
+        self._folded_counts: dict[Heading, int] = {}
         self._renaming = _Renaming(self)
         self.setItemDelegate(self._renaming)
         self.setDragEnabled(True)
@@ -97,26 +101,39 @@ class PlaceList(KeyedList[Row]):
             return  # A run that ends now must not take the field from under the user's fingers.
         summary = self.context.session.summary
         self._counts = {view: one.count(summary) for view, one in DESTINATIONS.items()}
-        query = searchable(self.query.strip())
-        groups = [group for group in summary.groups.values() if not query or query in searchable(group.label)]
-        people = [group.id for group in groups if group.named]
-        large = [group.id for group in groups if not group.named and (query or group.faces > TINY)]
-        tiny = [group.id for group in groups if not (group.named or query or group.faces > TINY)]
-        self._tiny = len(tiny)
-        rows: list[Row] = (
-            [] if query else [view for view, one in DESTINATIONS.items() if one.title and one.listed(summary)]
-        )
+        places = [view for view, one in DESTINATIONS.items() if one.title and one.listed(summary)]
+        more = [view for view in places if DESTINATIONS[view].folded]
+        people = [one.id for shelf in (Shelf.FAVOURITE, None) for one in summary.on_shelf(shelf)]
+        people += [one.id for one in summary.on_shelf(Shelf.HIDDEN) if one.id == self.highlighted]
+        large = [group.id for group in summary.unnamed if group.faces > TINY]
+        tiny = [group.id for group in summary.unnamed if group.faces <= TINY]
+        self._folded_counts = {_SMALL: len(tiny)}
+        rows: list[Row] = [view for view in places if view not in more]
+        rows += [
+            _MORE,
+            *(more if _MORE in self._unfolded else [one for one in more if one == self.highlighted]),
+        ]
         rows += [Heading("People"), *people] if people else []
         rows += [Heading("Groups"), *large] if large else []
-        rows += [_FOLD, *(tiny if self._unfolded else [])] if tiny else []
-        self.empty_text = "No one has that name."
+        rows += [_SMALL, *(tiny if _SMALL in self._unfolded else [])] if tiny else []
+        if found := self.matches():
+            rows = [Heading("Matches"), *found]
         self.updating = True
         self.show_keys(rows, [self._spoken_text(row) for row in rows])
         self.updating = False
 
+    def matches(self) -> list[int]:
+        """The groups whose label holds the search text. An unnamed one's number alone may be a year."""
+        query, summary = searchable(self.query.strip()), self.context.session.summary
+        groups = summary.groups.values() if query.startswith("group") else summary.people
+        return [group.id for group in groups if query and query in searchable(group.label)]
+
     def highlight(self, row: Row | None) -> None:
-        if self.group_of(row) is not None and row not in self.keys and not self.query:
-            self._unfolded = True
+        """A row that is folded away or hidden is listed while it is open."""
+        if row != self.highlighted:
+            self.highlighted, group = row, self.group_of(row)
+            if group is not None and not group.named and group.faces <= TINY:
+                self._unfolded.add(_SMALL)
             self.rebuild()
         self.updating = True
         self.select([] if row is None else [row])
@@ -131,8 +148,8 @@ class PlaceList(KeyedList[Row]):
         return row.title if isinstance(row, Heading) else DESTINATIONS[View(str(row))].title
 
     def _activate(self, row: Row) -> None:
-        if row == _FOLD:
-            self._unfolded = not self._unfolded
+        if isinstance(row, Heading) and row in (_MORE, _SMALL):
+            self._unfolded ^= {row}
             self.rebuild()
         elif isinstance(row, int):
             self.edit(self.index_of(row))
@@ -159,14 +176,14 @@ class PlaceList(KeyedList[Row]):
 
     def paint_cell(self, painter: QPainter, rect: QRect, key: Row, state: QStyle.StateFlag) -> None:
         cover = QRect(rect.x() + 8, rect.y() + (_ROW_HEIGHT - _COVER) // 2, _COVER, _COVER)
-        glyph = cover.adjusted(3, 3, -3, -3)
-        if isinstance(key, Heading) and key != _FOLD:
+        glyph = cover.adjusted(2, 2, -2, -2)
+        if isinstance(key, Heading) and key not in (_MORE, _SMALL):
             self.paint_highlight(painter, rect, key, state & QStyle.StateFlag.State_HasFocus)
             font = painter.font()
             font.setBold(True)
             font.setPointSizeF(font.pointSizeF() * 0.85)
             painter.setFont(font)
-            self.paint_text(painter, rect.adjusted(11, 10, 0, 0), key.title.upper(), "muted")
+            self.paint_text(painter, rect.adjusted(10, 6, 0, 0), key.title.upper(), "muted")
             return
         self.paint_highlight(painter, rect, key, state)
         group = self.group_of(key)
@@ -176,14 +193,16 @@ class PlaceList(KeyedList[Row]):
             )
             thumbnails.paint(painter, cover, picture, _COVER / 2)
             if group.to_review:
-                theme.icon("badge-suggested").paint(painter, cover.right() - 8, cover.bottom() - 10, 13, 13)
+                theme.icon("badge-suggested").paint(painter, cover.right() - 6, cover.bottom() - 9, 12, 12)
             title, count = group.label, group.faces
         elif isinstance(key, View):
             theme.icon(DESTINATIONS[key].icon).paint(painter, glyph)
             title, count = DESTINATIONS[key].title, self._counts.get(key, 0)
+        elif isinstance(key, Heading):
+            theme.icon("down" if key in self._unfolded else "right").paint(painter, glyph)
+            title, count = key.title, self._folded_counts.get(key, 0)
         else:
-            theme.icon("down" if self._unfolded else "right").paint(painter, glyph)
-            title, count = _FOLD.title, self._tiny
+            return
         text = rect.adjusted(_COVER + 17, 0, -10, 0)
         number = f"{count:,}" if count else ""
         self.paint_text(painter, text, number, "muted", Qt.AlignmentFlag.AlignRight)
@@ -193,21 +212,21 @@ class PlaceList(KeyedList[Row]):
 
 
 class Sidebar(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, search: QLineEdit) -> None:
+        """The search field stands in the toolbar, and narrows the list to the names that hold its text."""
         super().__init__()
-        self._context = context
-        self.search = QLineEdit(placeholderText="Search people", clearButtonEnabled=True)
-        self.search.setAccessibleName("Search people")
-        self.search.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self._context, self.search = context, search
         self.list = PlaceList(context)
         self.reviewed = widgets.label(role="muted")
         self._bar = QProgressBar(textVisible=False)
         self._bar.setAccessibleName("Share of faces reviewed")
-        layout = widgets.column(self.search, self.list, self.reviewed, self._bar, spacing=6, margins=(8, 8))
+        layout = widgets.column(
+            self.list, widgets.row(self.reviewed, self._bar, margins=(8, 0)), spacing=4, margins=(6, 5)
+        )
         widgets.styled(self, "sidebar", layout)
         self.setMinimumWidth(200)
         self.search.textChanged.connect(self._search)
-        self.search.returnPressed.connect(self._open_first)
+        self.search.returnPressed.connect(self._open_result)
         self.list.selection_changed.connect(self._follow_selection)
         self.list.clicked.connect(self._follow_selection)
         context.session.changed.connect(self._refresh)
@@ -229,12 +248,25 @@ class Sidebar(QWidget):
     def _search(self, text: str) -> None:
         self.list.query = text
         self.list.rebuild()
+        self.list.highlight(self.list.highlighted)
 
-    def _open_first(self) -> None:
-        first = next((row for row in self.list.keys if isinstance(row, int)), None)
-        if first is not None:
-            self.search.clear()
-            self._context.go.emit(Place(View.GROUP, (first,)))
+    def show_everything(self) -> None:
+        if self.list.query:
+            self._search("")
+
+    def _open_result(self) -> None:
+        """One person's name leads to their page, and anything else to the photos that it finds."""
+        text, found, groups = (
+            self.search.text().strip(),
+            self.list.matches(),
+            self._context.session.summary.groups,
+        )
+        exact = [one for one in found if searchable(groups[one].label) == searchable(text)]
+        self.show_everything()
+        if len(exact or found) == 1 and (exact or grammar.period(text) is None):
+            self._context.go.emit(Place(View.GROUP, ((exact or found)[0],)))
+        else:
+            self._context.go.emit(Place(View.PHOTOS, query=text))
 
     def _follow_selection(self) -> None:
         rows = self.list.selected()

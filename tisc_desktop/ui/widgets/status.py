@@ -3,6 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStatusBar
 
+from tisc_desktop.jobs.models import in_plain_words
 from tisc_desktop.ui import widgets
 from tisc_desktop.ui.context import Context
 from tisc_desktop.wording import counted
@@ -18,7 +19,6 @@ class StatusBar(QStatusBar):
         self._undo = widgets.link("Undo", context.actions["undo"].trigger)
         self.offline = widgets.link("", context.actions["folders"].trigger)
         self.models = widgets.link("", context.actions["models"].trigger)
-        self.models.setToolTip("What finds and recognises faces. Click to change it.")
         self.models.setMaximumWidth(420)
         self.addWidget(widgets.panel(widgets.row(self._undo, self.remark, margins=(8, 1))), 1)
         self.addPermanentWidget(self.offline)
@@ -47,5 +47,8 @@ class StatusBar(QStatusBar):
         offline = sum(folder.offline for folder in summary.folders)
         self.offline.setText(f"{counted(offline, 'folder')} offline")
         self.offline.setVisible(bool(offline))
-        self.models.setText(widgets.literal(summary.models))
+        self.models.setText(widgets.literal(in_plain_words(summary.models)))
+        self.models.setToolTip(
+            widgets.tooltip(f"{summary.models}\nClick to change how faces are recognised.")
+        )
         self.models.setVisible(summary.loaded)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QHideEvent,
@@ -23,8 +23,9 @@ from PySide6.QtWidgets import QWidget
 from tisc_desktop import geometry
 from tisc_desktop.geometry import Box, GreenBox
 from tisc_desktop.library.search import SET_ASIDE
-from tisc_desktop.records import Face
+from tisc_desktop.records import Face, FaceState
 from tisc_desktop.ui import rendering
+from tisc_desktop.ui.pages.viewer import labels
 from tisc_engine.transforms import compose, invert
 
 Layer = tuple[QImage, np.ndarray]  # A picture, and the matrix from its pixels to the photo's.
@@ -33,6 +34,7 @@ _BACKGROUND = QColor("#101114")
 _GRIP = 9  # How near a handle, on screen, counts as on it.
 _TURN_HANDLE = 22
 _MOST_ZOOM = 40
+_WIDEST_LABEL = 240
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -47,14 +49,18 @@ class PhotoCanvas(QWidget):
     box_drawn = Signal(object)
     stepped = Signal(int)
     zoomed = Signal()
+    space_pressed = Signal()
+    naming_wanted = Signal()
 
-    def __init__(self, caption_of: Callable[[Face], str]) -> None:
+    def __init__(self, caption_of: Callable[[Face], str], is_named: Callable[[Face], bool]) -> None:
         super().__init__()
         self.setAccessibleName("Photo")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self._caption_of = caption_of
+        self._caption_of, self._is_named = caption_of, is_named
+        self.boxes_shown = True
+        self.pointed: int | None = None
         self.layers: list[Layer] = []
         self.faces: dict[int, Face] = {}
         self.chosen: int | None = None
@@ -72,6 +78,7 @@ class PhotoCanvas(QWidget):
     def start(self, width: int, height: int) -> None:
         self.save_box()
         self._size, self.layers, self.faces = np.array([width, height], float), [], {}
+        self.pointed = None
         self.fit()
 
     def show_faces(self, faces: list[Face]) -> None:
@@ -155,7 +162,7 @@ class PhotoCanvas(QWidget):
         """What a drag from this point of the photo would do."""
         if self.drawing:
             return Qt.CursorShape.CrossCursor, lambda point: self._draw_between(start, point)
-        if (face := self.faces.get(self.chosen or 0)) is not None:
+        if self.boxes_shown and (face := self.faces.get(self.chosen or 0)) is not None:
             box, centre = face.green, np.array(face.green[:2])
 
             def relative(point: np.ndarray) -> complex:
@@ -194,8 +201,17 @@ class PhotoCanvas(QWidget):
         point = self._in_photo(event.position())
         if self._drag is None:
             self.setCursor(self._gesture(point)[0])
+            self._point_at(self._face_at(point))
         else:
             self._drag(point)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point_at(None)
+
+    def _point_at(self, face_id: int | None) -> None:
+        if face_id != self.pointed:
+            self.pointed = face_id
+            self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         sketch, self._sketch, self._drag = self._sketch, None, None
@@ -213,6 +229,10 @@ class PhotoCanvas(QWidget):
             self._draw_between(self._centre - half, self._centre + half)
             sketch, self._sketch = self._sketch, None
             self.box_drawn.emit(sketch)
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.naming_wanted.emit()
+        elif event.key() == Qt.Key.Key_Space:
+            self.space_pressed.emit()
         elif event.key() in _ARROWS:
             self._arrow(*_ARROWS[Qt.Key(event.key())], event.modifiers())
         else:
@@ -221,7 +241,11 @@ class PhotoCanvas(QWidget):
     def _arrow(self, right: int, down: int, modifiers: Qt.KeyboardModifier) -> None:
         face = self.faces.get(self.chosen or 0)
         shift = bool(modifiers & Qt.KeyboardModifier.ShiftModifier)
-        if face is not None and (shift or modifiers & Qt.KeyboardModifier.ControlModifier):
+        if (
+            face is not None
+            and self.boxes_shown
+            and (shift or modifiers & Qt.KeyboardModifier.ControlModifier)
+        ):
             x, y, size, angle = face.green
             self._adjust(
                 face.id,
@@ -240,6 +264,7 @@ class PhotoCanvas(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._look_at(self._centre)
+        self.zoomed.emit()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.save_box()
@@ -252,9 +277,12 @@ class PhotoCanvas(QWidget):
                 painter.setTransform(rendering.qt_transform(compose(self.to_screen, to_photo)))
                 painter.drawImage(0, 0, image)
             painter.resetTransform()
-            for face in sorted(self.faces.values(), key=lambda face: face.id == self.chosen):
-                self._paint_face(painter, face)
-            painter.setOpacity(1)
+            if self.boxes_shown:
+                for face in sorted(self.faces.values(), key=lambda face: face.id == self.chosen):
+                    self._paint_face(painter, face)
+                painter.setOpacity(1)
+            for label in self.placed_labels():
+                self._paint_label(painter, label)
             if self._sketch is not None:
                 painter.setPen(QPen(rendering.RED, 2, Qt.PenStyle.DashLine))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -271,17 +299,48 @@ class PhotoCanvas(QWidget):
             painter.setBrush(QColor("white"))
             for point in rendering.polygon(np.vstack([green, handle])).toList():
                 painter.drawEllipse(point, 4, 4)
-        if face.group_id is None and not chosen:
-            return
-        # In a crowd, names give way to their neighbours until the user zooms in.
-        room = 260 if chosen else max(64, round(face.green.size * self.scale * 1.8))
-        text = painter.fontMetrics().elidedText(self._caption_of(face), Qt.TextElideMode.ElideRight, room)
-        plate = QRectF(
-            0, 0, painter.fontMetrics().horizontalAdvance(text) + 10, painter.fontMetrics().height() + 2
-        )
-        plate.moveCenter(QPointF(green[:, 0].mean(), green[:, 1].max() + plate.height() / 2 + 6))
+
+    def outline(self, face: Face) -> QRectF:
+        """Around both of its boxes, on screen."""
+        corners = np.vstack([face.box.corners, face.green.corners])
+        return rendering.polygon(self._on_screen(corners)).boundingRect()
+
+    def placed_labels(self) -> list[labels.Label]:
+        """People have one. Other faces get theirs when they are pointed at or chosen."""
+        if not self.boxes_shown:
+            return []
+        metrics, wishes = self.fontMetrics(), []
+        # The face under the pointer goes after the others, so that they don't jump about.
+        for face in sorted(
+            self.faces.values(), key=lambda face: (not self._is_named(face), -face.green.size)
+        ):
+            insistent = face.id in (self.chosen, self.pointed)
+            if insistent or self._is_named(face):
+                full = metrics.elidedText(self._caption_of(face), Qt.TextElideMode.ElideRight, _WIDEST_LABEL)
+                first_name = full.partition(" ")[0] + "?" * (face.state == FaceState.SUGGESTED)
+                texts = [full] if insistent or " " not in full else [full, first_name]
+                forms = [
+                    (text, QSizeF(metrics.horizontalAdvance(text) + 12, metrics.height() + 3))
+                    for text in texts
+                ]
+                wishes.append(labels.Wish(face.id, forms, insistent))
+        outlines = {face.id: self.outline(face) for face in self.faces.values()}
+        return labels.place(wishes, outlines, self.rect().toRectF())
+
+    def _paint_label(self, painter: QPainter, label: labels.Label) -> None:
+        plate, face = label.plate, self.outline(self.faces[label.face_id])
+        # A line to its face, since in a crowd a label lies as near to others.
+        start = _nearest(face, plate.center())
+        painter.setPen(QPen(QColor(255, 255, 255, 220), 1.5))
+        painter.drawLine(start, _nearest(plate, start))
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor("#2563d9") if chosen else QColor(0, 0, 0, 175))
-        painter.drawRoundedRect(plate, 4, 4)
+        stressed = label.face_id in (self.chosen, self.pointed)
+        painter.setBrush(QColor("#2563d9") if stressed else QColor(0, 0, 0, 185))
+        painter.drawRoundedRect(plate, 5, 5)
         painter.setPen(QColor("white"))
-        painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
+        painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, label.text)
+
+
+def _nearest(rect: QRectF, point: QPointF) -> QPointF:
+    x, y = min(max(point.x(), rect.left()), rect.right()), min(max(point.y(), rect.top()), rect.bottom())
+    return QPointF(x, y)

@@ -1,27 +1,31 @@
 """The photo view: the canvas, the photo's faces beside it, and the way to the next photo."""
 
 import numpy as np
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QImage
+from PySide6.QtWidgets import QSizePolicy
 
 from tisc_desktop.errors import UserError
 from tisc_desktop.geometry import Box, GreenBox
 from tisc_desktop.library import decisions, queries, search
 from tisc_desktop.library.database import Library
-from tisc_desktop.records import Face, Photo
-from tisc_desktop.ui import actions, rendering, theme, widgets
+from tisc_desktop.records import Face, FaceState, Photo
+from tisc_desktop.ui import actions, dates, rendering, theme, widgets
 from tisc_desktop.ui.context import Context, Place, View
-from tisc_desktop.ui.pages.canvas import Layer, PhotoCanvas
 from tisc_desktop.ui.pages.page import Page
+from tisc_desktop.ui.pages.viewer import slideshow
+from tisc_desktop.ui.pages.viewer.canvas import Layer, PhotoCanvas
 from tisc_desktop.ui.rendering import Look
 from tisc_desktop.ui.widgets.grids import FaceGrid, caption_of
 from tisc_desktop.ui.widgets.name_edit import NameEdit
 
 _LARGEST_SIDE = 8192
 _HINTS = (
-    "Scroll to zoom, drag to pan, ← → for other photos. Click a face to name it or fix its box.",
-    "Drag the green box to move it, a corner to resize it, or the top handle to turn it.",
+    "Scroll to zoom, drag to pan, ← → for other photos. Click a face to name it. H hides the boxes and names.",
+    "Return names this face. Drag the green box to move it, a corner to resize it, or the top handle to turn it.",
     "Drag a box around the face, from brows to chin. Return puts one in the middle.",
 )
+_FULL_SCREEN_HINT = "Space plays and pauses  ·  ← → step  ·  H shows or hides names  ·  Esc leaves"
 
 
 def _contents(library: Library, photo_id: int) -> tuple[Photo | None, list[Face], list[Layer]]:
@@ -34,7 +38,7 @@ def _decoded(photo: Photo, longest_side: int) -> Layer | str:
     from tisc_desktop.photos.decode import decode
 
     try:
-        decoded = decode(photo.path, longest_side=longest_side)
+        decoded = decode(photo.path, longest_side=longest_side, time=photo.time)
     except UserError as error:
         return str(error)
     image = rendering.to_qimage(decoded.pixels).convertToFormat(QImage.Format.Format_RGB32)
@@ -52,7 +56,14 @@ class PhotoPage(Page):
         self.title = widgets.ElidedLabel(role="strong")
         self._position = widgets.label(role="muted")
         self.hint = widgets.ElidedLabel(role="muted")
-        self.canvas = PhotoCanvas(lambda face: caption_of(face, context))
+        self.canvas = PhotoCanvas(lambda face: caption_of(face, context, self.photo), self._is_named)
+        self.curtain = slideshow.Curtain(self.canvas)
+        self.playing = False
+        self._bare = False  # A slideshow hides the boxes without changing the user's choice.
+        self._next_slide = QTimer(self, singleShot=True)
+        self._next_slide.timeout.connect(self._advance)
+        self._drawn: list[int] | None = None  # While a drawn face is being saved: where its id will be.
+        self.play_video = self.buttons("play_video")[0]
         self.grid = self.watch(
             FaceGrid(context, "Faces in this photo", side=96, captions=True, look=Look.ALIGNED)
         )
@@ -78,20 +89,26 @@ class PhotoPage(Page):
         side = widgets.panel(widgets.column(self.name, tools, self.grid, margins=(8, 8)), "sidebar")
         side.setFixedWidth(240)
         middle = widgets.row(self.canvas, side, spacing=0)
-        self.arrange(
-            widgets.row(
-                *self.buttons("back"),
-                self.title,
-                self.previous,
-                self._position,
-                self.next,
-                *self.buttons("draw", "reset_box"),
-                *self.buttons("reveal", icon_only=True),
-                margins=(8, 6),
-            ),
-            middle,
-            widgets.panel(widgets.row(self.hint, margins=(14, 6)), "bar"),
+        top = widgets.row(
+            *self.buttons("back"),
+            self.title,
+            self.play_video,
+            self.previous,
+            self._position,
+            self.next,
+            *self.buttons("draw"),
+            *self.buttons("boxes", "slideshow", "full_screen", "copy_photos", "reveal", icon_only=True),
+            spacing=4,
+            margins=(8, 6),
         )
+        bottom = widgets.row(self.hint, *self.buttons("reset_box"), margins=(14, 2))
+        self._surroundings = (widgets.panel(top), side, widgets.panel(bottom, "bar"))
+        self.arrange(self._surroundings[0], middle, self._surroundings[2])
+        self._surroundings[0].setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._surroundings[2].setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.canvas.space_pressed.connect(lambda: self.play(not self.playing))
+        context.actions["boxes"].triggered.connect(self._toggle_boxes)
+        context.actions["full_screen"].toggled.connect(self._fill_screen)
         self.setFocusProxy(self.canvas)
         self.offer_menu(self.canvas, (*actions.FACE_MENU, "draw", "reset_box"))
         self.canvas.face_chosen.connect(lambda face_id: self.grid.select([face_id] if face_id else []))
@@ -99,9 +116,10 @@ class PhotoPage(Page):
         self.canvas.zoomed.connect(self._decode)
         self.canvas.box_set.connect(self._set_box)
         self.canvas.box_drawn.connect(self._draw_face)
+        self.canvas.naming_wanted.connect(self.name.setFocus)
         self.grid.selection_changed.connect(self._follow_selection)
         self.name.entered.connect(self._name_faces)
-        self.name.abandoned.connect(self.canvas.setFocus)
+        self.name.abandoned.connect(self._leave_name)
         context.actions["draw"].toggled.connect(self._follow_selection)
 
     def enter(self, place: Place) -> None:
@@ -110,9 +128,72 @@ class PhotoPage(Page):
         self.context.actions["draw"].setChecked(False)
         super().enter(place)
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self.context.actions["full_screen"].setChecked(False)
+
+    def _is_named(self, face: Face) -> bool:
+        group = self.context.session.summary.groups.get(face.group_id or 0)
+        return group is not None and group.named
+
+    def play(self, playing: bool) -> None:
+        """Start or pause the slideshow, which fills the screen."""
+        self._next_slide.stop()
+        self.playing = playing
+        if playing and not self._full_screen:
+            self._bare = True
+            self.context.actions["full_screen"].setChecked(True)
+        elif self._full_screen:
+            self.curtain.say("" if playing else "Paused")
+        if playing:
+            self._next_slide.start(slideshow.PHOTO_MILLISECONDS)
+
+    def _advance(self) -> None:
+        last = self.place.ids[-1] == self._wanted_photo
+        self.step(1 - len(self.place.ids) if last else 1)
+
+    @property
+    def _full_screen(self) -> bool:
+        return self.context.actions["full_screen"].isChecked()
+
+    def _fill_screen(self, full: bool) -> None:
+        for part in self._surroundings:
+            part.setVisible(not full)
+        if not full:
+            self.play(False)
+            self._bare = False
+            self.curtain.drop()
+        self.curtain.say(_FULL_SCREEN_HINT if full else "")
+        if self.isVisible():
+            self.canvas.setFocus()
+        self._follow_selection()
+
+    def _toggle_boxes(self) -> None:
+        if self._bare:
+            self._bare = False
+            self.context.actions["boxes"].setChecked(True)
+        self._follow_selection()
+
+    def _caption(self) -> str:
+        faces = [face for face in self.canvas.faces.values() if self._is_named(face)]
+        groups = self.context.session.summary.groups
+        names = dict.fromkeys(
+            groups[face.group_id or 0].label for face in faces if face.state != FaceState.SUGGESTED
+        )
+        who = (
+            caption_of(faces[0], self.context, self.photo)
+            if len(faces) == len(names) == 1
+            else ", ".join(names)
+        )
+        day = dates.in_words((self.photo.taken_iso or "")[:10]) if self.photo else ""
+        return " · ".join(filter(None, [day, who]))
+
     def step(self, by: int) -> None:
         at = self.place.ids.index(self._wanted_photo) + by
-        if 0 <= at < len(self.place.ids):
+        if by and 0 <= at < len(self.place.ids):
+            self._next_slide.stop()
+            if self._full_screen:
+                self.curtain.hold()
             self.canvas.save_box()
             self._wanted_photo = self.place.ids[at]
             self.refresh()
@@ -135,9 +216,9 @@ class PhotoPage(Page):
             self.canvas.start(photo.width, photo.height)
             self.canvas.layers = patches  # They show at once, and stay if the drive is unplugged.
             self.grid.show_keys([])
-            self.title.setText(
-                " · ".join(filter(None, [widgets.shown_path(photo.path.name), photo.taken_at]))
-            )
+            self._drawn = None
+            self.title.setText(dates.photo_title(photo))
+            self.play_video.setVisible(photo.time is not None)
             self.title.setToolTip(widgets.tooltip(widgets.shown_path(photo.path)))
             self._decode()
         self.canvas.show_faces(faces)
@@ -145,6 +226,7 @@ class PhotoPage(Page):
         self.grid.show_keys([face.id for face in faces])
         if self._wanted_face in self.grid.keys:
             self.grid.select([self._wanted_face])
+            self._drawn = None
         self._wanted_face = None
         self._follow_selection()
 
@@ -170,37 +252,63 @@ class PhotoPage(Page):
             self._trouble = f"Only the stored faces can be shown. {layer}"
         else:
             self.canvas.layers = [layer]
+        self.curtain.dissolve()
+        if self.playing and not self._next_slide.isActive():
+            self._next_slide.start(slideshow.PHOTO_MILLISECONDS)
         self._follow_selection()
 
     def _follow_selection(self) -> None:
         selected = self.grid.selected()
         self.canvas.choose(selected[0] if len(selected) == 1 else None)
         self.canvas.drawing = self.context.actions["draw"].isChecked()
+        boxes = self.context.actions["boxes"].isChecked() and not self._bare
+        self.canvas.boxes_shown = boxes or self.canvas.drawing
+        self.curtain.caption = self._caption() if self._full_screen and not boxes else ""
         self.canvas.update()
-        self.name.setEnabled(bool(selected))
-        self.hint.setText(self._trouble or _HINTS[2 if self.canvas.drawing else len(selected) == 1])
+        self.name.setEnabled(bool(selected) or self._drawn is not None)
+        self.hint.setText(self._trouble or _HINTS[2 if self.canvas.drawing else boxes and len(selected) == 1])
         self.situation_changed.emit()
 
     def _set_box(self, face_id: int, box: GreenBox) -> None:
         self.context.session.decide(lambda library: decisions.set_green_box(library, face_id, box))
 
     def _draw_face(self, box: Box) -> None:
-        def draw(library: Library) -> int:
+        """The name field takes the keys at once, or a name typed meanwhile would run as commands."""
+
+        def draw(library: Library) -> None:
             from tisc_desktop.jobs.draw_face import draw_face
 
-            return draw_face(library, photo_id, box)
+            drawn.append(draw_face(library, photo_id, box))
 
-        def choose(face_id: int) -> None:
-            self._wanted_face = face_id
+        def choose(_: None) -> None:
+            self._wanted_face = drawn[0]
+            self.refresh()
+
+        def give_up(error: Exception) -> None:
+            self._drawn = None
+            self._leave_name()
+            self.context.session.failed.emit(error)
 
         photo_id = self._wanted_photo
+        drawn: list[int] = []
+        self._drawn = drawn
+        self.context.actions["full_screen"].setChecked(False)
         self.context.actions["draw"].setChecked(False)
-        self.context.session.decide(draw, choose)
+        self.context.actions["boxes"].setChecked(True)
+        self.grid.select([])
+        self._follow_selection()
+        self.name.clear()
+        self.name.setFocus()
+        self.context.session.decide(draw, choose, give_up)
 
     def _name_faces(self, name: str) -> None:
-        faces = self.grid.selected()
-        if faces and name.strip():
-            self.context.session.decide(lambda library: decisions.name_faces(library, faces, name))
+        # Decisions run in order, so a drawn face's id is there by the time that this one runs.
+        faces = self.grid.selected() or self._drawn
+        if faces is not None and name.strip():
+            self.context.session.decide(lambda library: faces and decisions.name_faces(library, faces, name))
+        self._leave_name()
+
+    def _leave_name(self) -> None:
         self.name.clear()
         self.canvas.setFocus()
 
@@ -215,6 +323,9 @@ class PhotoPage(Page):
 
     def selected_faces(self) -> list[int]:
         return self.grid.selected()
+
+    def selected_photos(self) -> list[int]:
+        return [] if self.photo is None else [self.photo.id]
 
     def selected_photo(self) -> int | None:
         return None if self.photo is None else self.photo.id

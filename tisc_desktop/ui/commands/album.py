@@ -1,0 +1,64 @@
+"""Arrange the wall of people, and tell what a scan has brought."""
+
+from functools import partial
+
+from tisc_desktop.library import news, wall
+from tisc_desktop.library.wall import Shelf
+from tisc_desktop.ui import theme
+from tisc_desktop.ui.commands.command import Scope, Situation, command
+from tisc_desktop.ui.context import Place, View
+
+
+def connect(scope: Scope) -> None:
+    scope.context.scanned.connect(lambda: scope.session.decide(news.publish, partial(_announce, scope)))
+    scope.pages.moved.connect(lambda: scope.pages.place.view == View.NEWS and scope.notices.withdraw("news"))
+    for changed in (
+        scope.pages.situation_changed,
+        scope.session.changed,
+        scope.sidebar.list.selection_changed,
+    ):
+        changed.connect(partial(_word_commands, scope))
+
+
+def _announce(scope: Scope, has_news: bool) -> None:
+    if has_news and (text := scope.session.summary.news.summary) and scope.pages.place.view != View.NEWS:
+        scope.notices.post("news", text, ("See What’s New", partial(scope.pages.go, Place(View.NEWS))))
+
+
+def _all_on(now: Situation, shelf: Shelf) -> bool:
+    return bool(now.groups) and all(now.summary.shelves.get(one) == shelf for one in now.group_ids)
+
+
+def _word_commands(scope: Scope) -> None:
+    """Each of the two takes back what it does."""
+    now, actions = scope.now, scope.context.actions
+    liked = _all_on(now, Shelf.FAVOURITE)
+    actions["favourite"].setText("Remove from Fa&vourites" if liked else favourite.label)
+    actions["favourite"].setIcon(theme.icon("badge-favourite" if liked else "heart"))
+    actions["hide_person"].setText("S&how Among People" if _all_on(now, Shelf.HIDDEN) else hide_person.label)
+
+
+def _toggle(scope: Scope, shelf: Shelf) -> None:
+    now = scope.now
+    target = None if _all_on(now, shelf) else shelf
+    scope.session.decide(lambda library: wall.shelve(library, now.group_ids, target))
+
+
+def _has_people(now: Situation) -> bool:
+    return bool(now.groups) and all(group.named for group in now.groups)
+
+
+@command("Fa&vourite", "Ctrl+D", _has_people, "heart")
+def favourite(scope: Scope) -> None:
+    _toggle(scope, Shelf.FAVOURITE)
+
+
+@command("&Hide from People", "Ctrl+Shift+H", _has_people)
+def hide_person(scope: Scope) -> None:
+    _toggle(scope, Shelf.HIDDEN)
+
+
+@command("Use as C&over", "K", lambda now: len(now.faces) == 1 and now.faces_may_be_grouped)
+def set_cover(scope: Scope) -> None:
+    face_id = scope.page.selected_faces()[0]
+    scope.session.decide(lambda library: wall.set_cover(library, face_id))

@@ -1,0 +1,22 @@
+"""Dates in words, and only as exactly as they are known."""
+
+from tisc_desktop.library.grammar import MONTHS
+from tisc_desktop.records import Photo
+from tisc_desktop.ui.widgets import shown_path
+
+
+def in_words(iso: str | None) -> str:
+    """Such as "2019", "June 2019", "30 June 2019" or "30 June 2019, 15:30"."""
+    if not iso:
+        return ""
+    year, month, day, time = iso[:4], iso[5:7], iso[8:10].lstrip("0"), iso[11:16]
+    words = " ".join(filter(None, [day, month and MONTHS[int(month) - 1], year]))
+    return f"{words}, {time}" if time else words
+
+
+def photo_title(photo: Photo) -> str:
+    """Its date, its file, and for a frame its moment in the video."""
+    name = shown_path(photo.path.name)
+    if photo.time is not None:
+        name += " at {}:{:02}".format(*divmod(int(photo.time), 60))
+    return " · ".join(filter(None, [in_words(photo.taken_iso), name]))

@@ -1,0 +1,1 @@
+"""Grids under headings: their layout, their view, their scrubber, and those of photos and faces."""

@@ -1,0 +1,66 @@
+"""Photos by month, and a person's faces by year."""
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QColor, QLinearGradient, QPainter
+
+from tisc_desktop.library import births, timeline
+from tisc_desktop.library.grammar import MONTHS
+from tisc_desktop.ui import dates, thumbnails
+from tisc_desktop.ui.widgets.grids import FaceGrid, mark_video
+from tisc_desktop.ui.widgets.timeline.layout import Section
+from tisc_desktop.ui.widgets.timeline.view import SectionedGrid
+
+_UNDATED = "Undated"
+
+
+def shade_bottom(painter: QPainter, rect: QRect, height: int, radius: int) -> None:
+    """So that white text can be read on any picture."""
+    shade = QLinearGradient(0, rect.bottom() - height, 0, rect.bottom())
+    shade.setColorAt(0, QColor(0, 0, 0, 0))
+    shade.setColorAt(1, QColor(0, 0, 0, 185))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(shade)
+    painter.drawRoundedRect(rect, radius, radius)
+
+
+class PhotoGrid(SectionedGrid):
+    gap = 3
+    size_factor = 1.25
+
+    def show_timeline(self, photos: timeline.Timeline, born: str | None = None) -> None:
+        """With a birth date, the headings give the age."""
+        sections = []
+        for period, first, count in photos.sections:
+            year, month = period[:4] or _UNDATED, period[5:]
+            title = MONTHS[int(month) - 1] if month else f"Sometime in {year}" if period else ""
+            sections.append(Section(first, count, title, births.age_text(born, period), year, year))
+        self.show_sections(photos.photo_ids, sections, photos.aspects)
+
+    def picture_rect(self, cell: QRect) -> QRect:
+        return cell.adjusted(self.gap, self.gap, -self.gap, -self.gap)
+
+    def _thumbnail(self, photo_id: int) -> thumbnails.Thumbnail | None:
+        height = round(self.context.zoom * self.size_factor)
+        return self.context.thumbnails.photo(photo_id, height, self.devicePixelRatioF())
+
+    def paint_picture(self, painter: QPainter, rect: QRect, key: int) -> str:
+        thumbnail = self._thumbnail(key)
+        thumbnails.paint(painter, rect, thumbnail, 5)
+        mark_video(painter, rect, thumbnail.photo if thumbnail else None)
+        return ""
+
+    def describe(self, key: int) -> str:
+        thumbnail = self._thumbnail(key)
+        return dates.photo_title(thumbnail.photo) if thumbnail and thumbnail.photo else ""
+
+
+class FacesByYear(SectionedGrid, FaceGrid):
+    def show_years(self, face_ids: list[int], years: timeline.Years, born: str | None) -> None:
+        if not any(section.period for section in years.sections):
+            self.show_keys(face_ids)
+            return
+        sections = [
+            Section(first, count, year or _UNDATED, births.age_text(born, year), mark=year or _UNDATED)
+            for year, first, count in years.sections
+        ]
+        self.show_sections(face_ids, sections)

@@ -1,0 +1,99 @@
+"""A scroll bar that shows the years, and goes straight to where it is pressed."""
+
+from PySide6.QtCore import QEvent, QRect, QRectF, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QScrollBar
+
+from tisc_desktop.ui import theme
+
+_END = 12  # The track's distance from the top and the bottom.
+
+
+class Scrubber(QScrollBar):
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Vertical)
+        self.setAccessibleName("Timeline")
+        self.setMouseTracking(True)
+        self._marks: dict[str, int] = {}
+        self._pointer: int | None = None
+
+    def show_marks(self, marks: dict[str, int]) -> None:
+        """Each text with the value at which its part starts. Without any, this is a plain scroll bar."""
+        changed, self._marks = bool(marks) != bool(self._marks), marks
+        if changed:
+            self.setProperty("role", "scrubber" if marks else "")
+            self.setStyleSheet(self.styleSheet())  # Makes Qt read the role again.
+            self.updateGeometry()
+        self.update()
+
+    def shown_marks(self) -> dict[str, int]:
+        """Those that have room, each with its height on the bar. The last always has."""
+        room, shown = self.fontMetrics().height() + 4, dict[str, int]()
+        heights = {text: self._y(value) for text, value in self._marks.items()}
+        previous, last = -room, max(heights.values(), default=0)
+        for at, (text, y) in enumerate(heights.items(), start=1):
+            if at == len(heights) or previous + room <= y <= last - room:
+                shown[text] = previous = y
+        return shown
+
+    def _y(self, value: int) -> int:
+        return _END + round((self.height() - 2 * _END) * value / max(1, self.maximum() + self.pageStep()))
+
+    def _value_at(self, y: int) -> int:
+        return round((y - _END) / max(1, self.height() - 2 * _END) * (self.maximum() + self.pageStep()))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not self._marks:
+            super().mousePressEvent(event)
+            return
+        y = round(event.position().y())
+        pressed = [text for text, at in self.shown_marks().items() if abs(at - y) <= 7]
+        self.setValue(self._marks[pressed[0]] if pressed else self._value_at(y))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not self._marks:
+            super().mouseMoveEvent(event)
+            return
+        self._pointer = round(event.position().y())
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self.setValue(self._value_at(self._pointer))
+        self.update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._pointer = None
+        super().leaveEvent(event)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._marks:
+            super().paintEvent(event)
+            return
+        if not self.maximum():
+            return
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            font = painter.font()
+            font.setPointSizeF(font.pointSizeF() * 0.85)
+            painter.setFont(font)
+            painter.setPen(Qt.PenStyle.NoPen)
+            top, bottom = self._y(self.value()), self._y(self.value() + self.pageStep())
+            painter.setBrush(theme.colour("hover"))
+            painter.drawRoundedRect(QRectF(self.width() - 7, _END, 2, self.height() - 2 * _END), 1, 1)
+            painter.setBrush(theme.colour("accent"))
+            painter.drawRoundedRect(QRectF(self.width() - 8.5, top - 4, 5, bottom - top + 8), 2.5, 2.5)
+            painter.setPen(theme.colour("muted"))
+            for text, y in self.shown_marks().items():
+                self._write(painter, text, y)
+            if self._pointer is not None:
+                self._paint_pointer(painter, min(max(self._pointer, _END), self.height() - _END))
+
+    def _paint_pointer(self, painter: QPainter, y: int) -> None:
+        passed = [text for text, value in self._marks.items() if value <= self._value_at(y)]
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.colour("button"))
+        painter.drawRoundedRect(QRect(0, y - 10, self.width() - 2, 20), 6, 6)
+        painter.setPen(Qt.GlobalColor.white)
+        self._write(painter, passed[-1] if passed else next(iter(self._marks)), y)
+
+    def _write(self, painter: QPainter, text: str, y: int) -> None:
+        painter.drawText(QRect(0, y - 10, self.width() - 9, 20), Qt.AlignmentFlag.AlignCenter, text)

@@ -1,0 +1,267 @@
+"""A grid whose cells stand under headings, and needn't be square."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, QRect, Qt
+from PySide6.QtGui import QCursor, QFont, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QRegion
+from PySide6.QtWidgets import QAbstractItemView, QStyle
+
+from tisc_desktop.ui import theme
+from tisc_desktop.ui.context import Context
+from tisc_desktop.ui.widgets.grids import Grid
+from tisc_desktop.ui.widgets.lists import Index
+from tisc_desktop.ui.widgets.timeline.layout import CHAPTER_HEIGHT, HEADING_HEIGHT, Heading, Layout, Section
+from tisc_desktop.ui.widgets.timeline.scrubber import Scrubber
+
+Move = QAbstractItemView.CursorAction
+_NOTE_GAP = 7
+
+
+class SectionedGrid(Grid):
+    """Qt's list keeps the selection, dragging and accessibility; the geometry and the painting are ours."""
+
+    size_factor = 1.0  # Of the thumbnail size that the user chose.
+    shares_lines = True
+
+    # Qt asks for these while the base classes are being built.
+    cells = Layout()
+    sections: Sequence[Section] = ()
+    _aspects: Sequence[float] | None = None
+    _laid_out_for: object = None
+
+    def __init__(self, context: Context, name: str) -> None:
+        super().__init__(context, name)
+        self.scrubber = Scrubber()
+        self.setVerticalScrollBar(self.scrubber)
+        self.setSelectionRectVisible(False)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
+
+    def show_keys(self, keys: Sequence[int], spoken: Sequence[str] | None = None) -> None:
+        self.show_sections(keys, [Section(0, len(keys))] if keys else [], spoken=spoken)
+
+    def show_sections(
+        self,
+        keys: Sequence[int],
+        sections: Sequence[Section],
+        aspects: Sequence[float] | None = None,
+        spoken: Sequence[str] | None = None,
+    ) -> None:
+        """What is in view stays in view, though cells come or go above it."""
+        if (keys, sections, aspects) == (self.keys, self.sections, self._aspects) and spoken is None:
+            self.viewport().update()
+            return
+        anchor = self._anchor()
+        self.sections, self._aspects = sections, aspects
+        self._lay_out()
+        if spoken is None:
+            spoken = []
+            for one in sections:
+                spoken += [f"{one.title} {one.chapter}".strip() or self.accessibleName()] * one.count
+        super().show_keys(keys, spoken)
+        self._return_to(anchor)
+        self._mark_scrubber()
+
+    def fit_cells(self) -> None:
+        if self.sections and self._laid_out_for != self._conditions():
+            anchor = self._anchor()
+            self._lay_out()
+            self._return_to(anchor)
+            self._mark_scrubber()
+        self.viewport().update()
+
+    def _conditions(self) -> tuple[int, int, bool]:
+        return (
+            max(self.viewport().width() - 2, 60),
+            round(self.context.zoom * self.size_factor),
+            self.captions,
+        )
+
+    def _lay_out(self) -> None:
+        width, height, captions = self._laid_out_for = self._conditions()
+        titles, notes = QFontMetrics(self._heading_font()), self.fontMetrics()
+
+        def heading_width(section: Section) -> int:
+            text = titles.horizontalAdvance(section.title) + notes.horizontalAdvance(section.note)
+            return text + _NOTE_GAP + 2 * self.gap
+
+        self.cells = Layout(
+            self.sections,
+            self._aspects,
+            width=width,
+            height=height,
+            gap=self.gap,
+            caption=notes.height() + 2 if captions else 0,
+            heading_width=heading_width if self.shares_lines else None,
+        )
+        self.updateGeometries()
+
+    def _mark_scrubber(self) -> None:
+        marks: dict[str, int] = {}
+        for heading in self.cells.headings:
+            marks.setdefault(heading.section.mark, heading.top)
+        marks.pop("", None)
+        self.scrubber.show_marks(marks)
+
+    def _anchor(self) -> tuple[int, int] | None:
+        """The first key in view, and how far its top is from the viewport's."""
+        offset = self.verticalOffset()
+        if not (offset and self.keys):
+            return None
+        cell = self.cells.nearest(0, offset)
+        return self.keys[cell], self.cells.rect(cell)[1] - offset
+
+    def _return_to(self, anchor: tuple[int, int] | None) -> None:
+        if anchor is not None and (index := self.index_of(anchor[0])).isValid():
+            self.verticalScrollBar().setValue(self.cells.rect(index.row())[1] - anchor[1])
+
+    def updateGeometries(self) -> None:
+        bar = self.verticalScrollBar()
+        bar.setRange(0, max(0, self.cells.height - self.viewport().height()))
+        bar.setPageStep(self.viewport().height())
+        bar.setSingleStep(40)
+        bar.setEnabled(bar.maximum() > 0)
+
+    def verticalOffset(self) -> int:
+        return self.verticalScrollBar().value()
+
+    def horizontalOffset(self) -> int:
+        return 0
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        self.viewport().update()
+
+    def visualRect(self, index: Index) -> QRect:
+        if not (self.cells.runs and 0 <= index.row() < self.cells.runs[-1].end):
+            return QRect()
+        return QRect(*self.cells.rect(index.row())).translated(0, -self.verticalOffset())
+
+    def _nearest(self, point: QPoint) -> QModelIndex:
+        if not self.cells.runs:
+            return QModelIndex()
+        return self.model().index(self.cells.nearest(point.x(), point.y() + self.verticalOffset()), 0)
+
+    def indexAt(self, point: QPoint) -> QModelIndex:
+        index = self._nearest(point)
+        return index if self.visualRect(index).contains(point) else QModelIndex()
+
+    def scrollTo(
+        self, index: Index, hint: QAbstractItemView.ScrollHint = QAbstractItemView.ScrollHint.EnsureVisible
+    ) -> None:
+        rect, bar = self.visualRect(index), self.verticalScrollBar()
+        if rect.isNull():
+            return
+        run = self.cells.run_of(index.row())
+        headings = HEADING_HEIGHT * bool(run.section.title) + CHAPTER_HEIGHT * bool(run.section.chapter)
+        if rect.top() < 0 or hint == QAbstractItemView.ScrollHint.PositionAtTop:
+            bar.setValue(run.top - headings * (run.first == run.section.first))
+        elif rect.bottom() >= self.viewport().height():
+            bar.setValue(bar.value() + min(rect.top(), rect.bottom() + 1 - self.viewport().height()))
+
+    def moveCursor(self, action: Move, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        at, last = self.currentIndex().row(), len(self.keys) - 1
+        if last < 0:
+            return QModelIndex()
+        if action == Move.MoveEnd:
+            at = last
+        elif at < 0:
+            at = 0 if action == Move.MoveHome else self._nearest(QPoint(0, 0)).row()
+        elif action == Move.MoveHome:
+            at = 0
+        elif action in (Move.MoveUp, Move.MoveDown):
+            at = self.cells.neighbour(at, down=action == Move.MoveDown)
+        elif action in (Move.MovePageUp, Move.MovePageDown):
+            left, top, width, _ = self.cells.rect(at)
+            page = self.viewport().height() * (1 if action == Move.MovePageDown else -1)
+            at = self.cells.nearest(left + width // 2, top + page)
+        else:
+            at += 1 if action in (Move.MoveRight, Move.MoveNext) else -1
+        return self.model().index(min(max(at, 0), last), 0)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        vertical = event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down)
+        if vertical and event.modifiers() & Qt.KeyboardModifier.AltModifier and self.keys:
+            self._step_year(down=event.key() == Qt.Key.Key_Down)
+        else:
+            super().keyPressEvent(event)
+
+    def _step_year(self, down: bool) -> None:
+        starts = sorted({section.mark: section.first for section in reversed(self.sections)}.values())
+        at = self.currentIndex().row()
+        beyond = [one for one in starts if one > at][:1] if down else [one for one in starts if one < at][-1:]
+        for cell in beyond:
+            self.bring_to_top(self.keys[cell])
+
+    def bring_to_top(self, key: int) -> None:
+        self.select([key])
+        self.scrollTo(self.index_of(key), QAbstractItemView.ScrollHint.PositionAtTop)
+
+    def setSelection(self, rect: QRect, flags: QItemSelectionModel.SelectionFlag) -> None:
+        """Everything from one corner's cell to the other's, as in a text."""
+        ends = [self._nearest(point) for point in (rect.topLeft(), rect.bottomRight())]
+        self.selectionModel().select(QItemSelection(*sorted(ends, key=QModelIndex.row)), flags)
+
+    def visualRegionForSelection(self, selection: QItemSelection) -> QRegion:
+        return QRegion(self.viewport().rect())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.keys:
+            super().paintEvent(event)
+            return
+        offset, viewport = self.verticalOffset(), self.viewport()
+        top, bottom = offset + event.rect().top(), offset + event.rect().bottom()
+        pointed = self.indexAt(viewport.mapFromGlobal(QCursor.pos())).row() if viewport.underMouse() else -1
+        focused = self.currentIndex().row() if self.hasFocus() else -1
+        with QPainter(viewport) as painter:
+            for heading in self.cells.headings_between(top, bottom):
+                self._paint_heading(painter, heading, heading.top - offset)
+            for run in self.cells.runs_between(top, bottom):
+                for cell in range(run.first, min(run.end, len(self.keys))):
+                    state = QStyle.StateFlag.State_None
+                    for flag, holds in (
+                        (QStyle.StateFlag.State_Selected, self.selectionModel().isRowSelected(cell)),
+                        (QStyle.StateFlag.State_HasFocus, cell == focused),
+                        (QStyle.StateFlag.State_MouseOver, cell == pointed),
+                    ):
+                        state |= flag if holds else QStyle.StateFlag.State_None
+                    painter.save()
+                    rect = QRect(*self.cells.rect(cell, run)).translated(0, -offset)
+                    self.paint_cell(painter, rect, self.keys[cell], state)
+                    painter.restore()
+            self._paint_whereabouts(painter)
+
+    def _heading_font(self, scale: float = 1.08) -> QFont:
+        font = self.font()
+        font.setWeight(QFont.Weight.DemiBold)
+        font.setPointSizeF(font.pointSizeF() * scale)
+        return font
+
+    def _paint_heading(self, painter: QPainter, heading: Heading, top: int) -> None:
+        left, section = heading.left + self.gap, heading.section
+        painter.setPen(theme.colour("text"))
+        if heading.is_chapter:
+            painter.setFont(self._heading_font(2))
+            painter.drawText(left, top + CHAPTER_HEIGHT - 6, section.chapter)
+        else:
+            painter.setFont(self._heading_font())
+            painter.drawText(left, top + HEADING_HEIGHT - 7, section.title)
+            left += painter.fontMetrics().horizontalAdvance(section.title) + _NOTE_GAP
+            painter.setFont(self.font())
+            painter.setPen(theme.colour("muted"))
+            painter.drawText(left, top + HEADING_HEIGHT - 7, section.note)
+        painter.setFont(self.font())
+
+    def _paint_whereabouts(self, painter: QPainter) -> None:
+        """Within a long section, its heading floats at the top."""
+        offset = self.verticalOffset()
+        run = self.cells.runs_between(offset, offset)[0]
+        section = run.section
+        if not section.mark or run.top > offset or self.cells.headings_between(offset + 40, offset + 40):
+            return
+        text = section.title if section.mark in section.title else f"{section.title} {section.chapter}"
+        painter.setFont(self._heading_font())
+        plate = QRect(self.gap + 6, 6, painter.fontMetrics().horizontalAdvance(text) + 22, 26)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(theme.colour("line"))
+        painter.setBrush(theme.colour("base"))
+        painter.drawRoundedRect(plate, 13, 13)
+        self.paint_text(painter, plate, text, across=Qt.AlignmentFlag.AlignHCenter)
