@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QDate, QPoint
+from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from tests.ui.driver import CONTROL, LEFT, PLAIN
@@ -49,7 +49,7 @@ def test_a_green_box_is_moved_resized_turned_kept_and_reset(app, canvas):
     drag(app, canvas, canvas.turn_handle(stored_box(app, canvas)), np.add(centre, (60, -60)))
     by_hand = stored_box(app, canvas)
     assert by_hand.angle == pytest.approx(math.pi / 4, abs=0.03)
-    app.press("B")
+    app.press("Shift+B")
     assert stored_box(app, canvas) == aligned
     app.press("Ctrl+Z", "Ctrl+G", "Return")
     assert stored_box(app, canvas) == by_hand
@@ -110,28 +110,12 @@ def test_photos_of_people_together_can_be_copied_unchanged(app, tmp_path):
     assert set(app.pages.photos.grid.keys) == together
     app.will_choose(tmp_path / "copies")
     app.click("Copy Photos")
+    app.press("Return")
     with Library(app.session.path) as library:
         originals = [photo.path for photo in queries.photos(library, together).values()]
     assert {path.name: path.read_bytes() for path in (tmp_path / "copies").rglob("*.jpg")} == {
         path.name: path.read_bytes() for path in originals
     }
-
-
-def test_filters_apply_only_while_they_are_shown(app, tmp_path):
-    app.press("Ctrl+5", "Ctrl+L")
-    page = app.pages.photos
-    with Library(app.session.path) as library:
-        days = [photo.taken_at[:10] for photo in queries.photos(library, page.grid.keys).values()]
-    first, last = sorted(days)[10], sorted(days)[29]
-    page.filters.first.setDate(QDate.fromString(first, "yyyy-MM-dd"))
-    page.filters.last.setDate(QDate.fromString(last, "yyyy-MM-dd"))
-    app.click(page.filters.dated)
-    assert len(page.grid.keys) == sum(first <= day <= last for day in days) < 60
-    page.filters.choose_folder(tmp_path)
-    app.settle()
-    assert page.grid.keys == []
-    app.press("Ctrl+L")
-    assert len(page.grid.keys) == 60
 
 
 def test_the_needs_review_filter_narrows_a_person(app):

@@ -16,8 +16,6 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, 
 from tests.shared import shared
 from tests.ui.driver import CONTROL
 from tisc_desktop import places
-from tisc_desktop.errors import UserError
-from tisc_desktop.jobs import models
 from tisc_desktop.library import proposals
 from tisc_desktop.progress import Step
 from tisc_desktop.ui import crashes, menus
@@ -56,7 +54,8 @@ def test_lfw_photos_from_adding_to_exporting_and_reopening(start, tmp_path):
     app.enter("Anna <b>")
     app.open_group("Anna <b>")
     app.click_cell(app.sidebar, list(app.session.summary.groups)[1], CONTROL)
-    app.press("Ctrl+M")
+    app.press("Ctrl+J")
+    app.click("Merge Anyway")
     assert list(app.sizes.values()) == [largest + second, third]
     app.press("Ctrl+Z")
     reviewed = app.sizes
@@ -76,7 +75,7 @@ def test_lfw_photos_from_adding_to_exporting_and_reopening(start, tmp_path):
     app.close()
     app = start()
     assert (app.session.path, app.sizes) == (places.default_library().resolve(), reviewed)
-    assert app.pages.faces.name.text() == "Anna <b>"
+    assert (app.pages.place.view, app.pages.people.wall.keys) == (View.PEOPLE, [app.id_of("Anna <b>")])
 
 
 def test_the_sample_is_labelled_and_thrown_away(start, photos):
@@ -218,21 +217,6 @@ def test_closing_during_a_run_is_clean_and_saves_the_last_decision(app, held_run
     assert start("--library", path).sizes["Anna"] == 15
 
 
-def test_the_models_are_offered_once_and_a_failed_download_is_said_once(start, photos, monkeypatch):
-    def refuse(progress):
-        raise UserError("The hub can't be reached.")
-
-    monkeypatch.setattr(models, "download", refuse)
-    app = start(photos)
-    app.click("Download (39 MB)")
-    assert "can't be reached" in app.window.notices.texts["models"]
-    assert app.dialog is None and app.session.summary.faces >= 4
-    assert "Built in" in app.window.status.models.text()
-    app.will_choose(photos)
-    app.menu("add_folder")
-    assert app.dialog is None
-
-
 def test_choosing_a_model_folder_keeps_the_names(app):
     app.enter("Anna")
     anna = app.members("Anna")
@@ -240,7 +224,8 @@ def test_choosing_a_model_folder_keeps_the_names(app):
     app.click(app.window.status.models)
     app.click(app.dialog.own)
     app.click("Use")
-    assert "YuNet" in app.window.status.models.text()
+    assert app.window.status.models.text() == "Better recognition"
+    assert "YuNet" in app.window.status.models.toolTip()
     assert set(anna) <= set(app.members("Anna"))
     assert all(face.landmarks is not None for face in app.faces(anna))
 

@@ -60,6 +60,7 @@ class Context(QObject):
         self.session = Session()
         self.thumbnails = Thumbnails(self.session)
         self.guesses = Guesses(self.session)
+        self.guesses.arrived.connect(self.thumbnails.arrived)
         # Two workers, so that an export needn't wait hours for a scan.
         self.library_worker = Worker()
         self.file_worker = Worker()

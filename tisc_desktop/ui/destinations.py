@@ -42,7 +42,9 @@ DESTINATIONS = {
     ),
     View.WHO: Destination(WhoPage, "Who Is This?", "who", "Ctrl+1", lambda summary: len(summary.unnamed)),
     View.SAME: Destination(SamePage, "Same Person?", "same", "Ctrl+2"),
-    View.LIKELY: Destination(LikelyPage, "Likely Faces", "search", listed=lambda summary: summary.people),
+    View.LIKELY: Destination(
+        LikelyPage, "Likely Faces", "search", "Ctrl+8", listed=lambda summary: summary.people
+    ),
     View.NEEDS_REVIEW: Destination(
         FacesPage,
         "Needs Review",

@@ -10,8 +10,12 @@ from tisc_desktop.ui.context import Place, View
 
 
 def connect(scope: Scope) -> None:
+    def withdraw_once_seen() -> None:
+        if scope.pages.place.view == View.NEWS:
+            scope.notices.withdraw("news")
+
     scope.context.scanned.connect(lambda: scope.session.decide(news.publish, partial(_announce, scope)))
-    scope.pages.moved.connect(lambda: scope.pages.place.view == View.NEWS and scope.notices.withdraw("news"))
+    scope.pages.moved.connect(withdraw_once_seen)
     for changed in (
         scope.pages.situation_changed,
         scope.session.changed,

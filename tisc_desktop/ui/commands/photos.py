@@ -12,7 +12,7 @@ from tisc_desktop.jobs.copy_photos import CopyOptions
 from tisc_desktop.library import decisions, queries, search
 from tisc_desktop.library.database import Library
 from tisc_desktop.records import Photo
-from tisc_desktop.ui import file_manager, widgets
+from tisc_desktop.ui import file_manager
 from tisc_desktop.ui.commands.command import Command, Scope, Situation, command, in_photo
 from tisc_desktop.ui.context import Place, View
 from tisc_desktop.ui.dialogs.copy_photos import CopyDialog
@@ -94,9 +94,7 @@ def play_video(scope: Scope) -> None:
         if photo.time is None:
             scope.context.said.emit("This is a photo, not a video.")
         elif not (photo.path.exists() and file_manager.open_file(photo.path)):
-            scope.context.said.emit(
-                f"{widgets.shown_path(photo.path.name)} can't be played: it is offline, or no program opens it."
-            )
+            scope.context.said.emit("This video can't be played: it is offline, or no program opens it.")
 
     _with_selected_photo(scope, play)
 

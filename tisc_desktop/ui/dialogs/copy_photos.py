@@ -57,8 +57,8 @@ class CopyDialog(Dialog):
 
         context.session.photos.ask(
             lambda library: originals(library, photo_ids, stop_if_closed),
-            lambda found: closed.is_set() or self._show(found),
-            otherwise=lambda error: closed.is_set() or context.session.failed.emit(error),
+            lambda found: None if closed.is_set() else self._show(found),
+            otherwise=lambda error: None if closed.is_set() else context.session.failed.emit(error),
         )
 
     def _show(self, found: list[Original]) -> None:

@@ -75,8 +75,7 @@ class FacesPage(Page):
         self.order = widgets.choice("Sort by", _ORDERS)
         self.order.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.filters = FilterBar(context, for_faces=True)
-        self.grid = FacesByYear(context, "Faces")
-        self.watch(self.grid)
+        self.grid = self.watch(FacesByYear(context, "Faces"))
         self.cover, self.years = Cover(context), YearStrip(context)
         self._back = self.buttons("back", icon_only=True)[0]
         self.heart = self.buttons("favourite", icon_only=True)[0]
@@ -90,7 +89,7 @@ class FacesPage(Page):
         )
         self.confirm_all = widgets.button("Confirm All", context.actions["confirm_all"].trigger)
         self.box_legend, self._badge_legend = legend.of_boxes(), legend.of_badges()
-        keys = ("confirm", "reject", "restore", "move", "new_group", "similar", "ignore")
+        keys = ("confirm", "reject", "restore", "accept_guess", "move", "new_group", "similar", "ignore")
         self._tools: dict[str, QWidget] = dict(zip(keys, self.buttons(*keys), strict=True))
 
         for label in (self._title, self.subtitle):
@@ -170,6 +169,7 @@ class FacesPage(Page):
         self.grid.fit_cells()
         for key in ("confirm", "reject"):
             self._tools[key].setVisible(place.view not in (View.UNGROUPED, View.IGNORED))
+        self._tools["accept_guess"].setVisible(place.view in (View.UNGROUPED, View.NEEDS_REVIEW))
         self._tools["restore"].setVisible(place.view == View.IGNORED)
         self._tools["ignore"].setVisible(place.view != View.IGNORED)
         self.refresh()

@@ -1,11 +1,15 @@
 """What the window asks of every page, and the parts that several of them show."""
 
+from typing import TypeVar
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLayout, QMenu, QWidget
 
 from tisc_desktop.ui import actions, widgets
 from tisc_desktop.ui.context import ZOOM_RANGE, Context, Place, View
-from tisc_desktop.ui.widgets.grids import FaceGrid
+from tisc_desktop.ui.widgets.grids import Grid
+
+G = TypeVar("G", bound=Grid)
 
 MARGINS = (16, 10)
 _ZOOM_STEP = 16
@@ -80,7 +84,7 @@ class Page(QWidget):
             lambda point: actions.pop_up(widget, point, self.context.actions, keys)
         )
 
-    def watch(self, grid: FaceGrid) -> FaceGrid:
+    def watch(self, grid: G) -> G:
         """Let the face commands act on this grid."""
         grid.selection_changed.connect(self.situation_changed)
         grid.opened.connect(lambda: self.context.actions["open_photo"].trigger())

@@ -40,7 +40,10 @@ class FolderTree(QTreeWidget):
     changed = Signal()
 
     def __init__(self, context: Context) -> None:
-        super().__init__(headerHidden=True, indentation=14, uniformRowHeights=True)
+        super().__init__()
+        self.setHeaderHidden(True)
+        self.setIndentation(14)
+        self.setUniformRowHeights(True)
         self._context = context
         self._paths: list[Path] = []
         self.setAccessibleName("Folders")

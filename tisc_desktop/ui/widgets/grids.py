@@ -88,6 +88,12 @@ class Grid(KeyedList[int]):
         self.verticalScrollBar().setSingleStep(40)  # Qt's own step is a whole line of cells.
         self.verticalScrollBar().setEnabled(self.verticalScrollBar().maximum() > 0)
 
+    def advance(self) -> None:
+        """From a single selected cell to the next, so that one key a face reviews a person."""
+        following = self.model().index(self.currentIndex().row() + 1, 0)
+        if len(self.selected()) == 1 and following.isValid():
+            self.setCurrentIndex(following)
+
     def picture_rect(self, cell: QRect) -> QRect:
         side = cell.width() - 2 * self.gap
         return QRect(cell.x() + self.gap, cell.y() + self.gap, side, side)
@@ -122,33 +128,34 @@ class FaceGrid(Grid):
         super().__init__(context, name, side=side, captions=captions)
         self._look = look
         self.setDragEnabled(True)
-        context.guesses.arrived.connect(self.viewport().update)
 
     def dragged(self) -> tuple[str, list[int]]:
         return FACES, self.selected()
 
     def describe(self, key: int) -> str:
-        side = self.picture_rect(self.visualRect(self.index_of(key))).width()
-        found = self.context.thumbnails.face(
-            key, self._look or self.context.look, side, self.devicePixelRatioF()
-        )
-        return dates.photo_title(found.photo) if found and found.photo else ""
-
-    def advance(self) -> None:
-        """From a single selected face to the next, so that one key a face reviews a person."""
-        following = self.model().index(self.currentIndex().row() + 1, 0)
-        if len(self.selected()) == 1 and following.isValid():
-            self.setCurrentIndex(following)
+        return describe_face(self, key, self._look or self.context.look)
 
     def paint_picture(self, painter: QPainter, rect: QRect, key: int) -> str:
-        look = self._look or self.context.look
-        thumbnail = self.context.thumbnails.face(key, look, rect.width(), self.devicePixelRatioF())
-        thumbnails.paint(painter, rect, thumbnail, 6)
-        if thumbnail is None or not isinstance(thumbnail.record, Face):
-            return ""
-        if badge := badge_of(thumbnail.record, self.context):
-            side = 22 if rect.width() > 90 else 17
-            theme.icon(badge).paint(painter, rect.right() - side - 2, rect.bottom() - side - 2, side, side)
-        mark_video(painter, rect, thumbnail.photo)
-        self.context.guesses.paint(painter, rect, thumbnail.record)
-        return caption_of(thumbnail.record, self.context, thumbnail.photo)
+        return paint_face(self, painter, rect, key, self._look or self.context.look)
+
+
+# Functions, since a second base class that is a widget too crashes PySide.
+def describe_face(grid: Grid, face_id: int, look: Look) -> str:
+    side = grid.picture_rect(grid.visualRect(grid.index_of(face_id))).width()
+    found = grid.context.thumbnails.face(face_id, look, side, grid.devicePixelRatioF())
+    return dates.photo_title(found.photo) if found and found.photo else ""
+
+
+def paint_face(grid: Grid, painter: QPainter, rect: QRect, face_id: int, look: Look) -> str:
+    """With its badges and its best guess. Returns the caption."""
+    context = grid.context
+    thumbnail = context.thumbnails.face(face_id, look, rect.width(), grid.devicePixelRatioF())
+    thumbnails.paint(painter, rect, thumbnail, 6)
+    if thumbnail is None or not isinstance(thumbnail.record, Face):
+        return ""
+    if badge := badge_of(thumbnail.record, context):
+        side = 22 if rect.width() > 90 else 17
+        theme.icon(badge).paint(painter, rect.right() - side - 2, rect.bottom() - side - 2, side, side)
+    mark_video(painter, rect, thumbnail.photo)
+    context.guesses.paint(painter, rect, thumbnail.record)
+    return caption_of(thumbnail.record, context, thumbnail.photo)

@@ -21,8 +21,8 @@ from tisc_desktop.ui.widgets.name_edit import NameEdit
 
 _LARGEST_SIDE = 8192
 _HINTS = (
-    "Scroll to zoom, drag to pan, ← → for other photos. Click a face to name it. H hides the boxes and names.",
-    "Return names this face. Drag the green box to move it, a corner to resize it, or the top handle to turn it.",
+    "Scroll to zoom, drag to pan, ← → for other photos. Click a face to name it. H hides the boxes.",
+    "Return names this face. Drag the green box to move it, a corner to resize, the top handle to turn.",
     "Drag a box around the face, from brows to chin. Return puts one in the middle.",
 )
 _FULL_SCREEN_HINT = "Space plays and pauses  ·  ← → step  ·  H shows or hides names  ·  Esc leaves"

@@ -6,7 +6,9 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter
 from tisc_desktop.library import births, timeline
 from tisc_desktop.library.grammar import MONTHS
 from tisc_desktop.ui import dates, thumbnails
-from tisc_desktop.ui.widgets.grids import FaceGrid, mark_video
+from tisc_desktop.ui.context import Context
+from tisc_desktop.ui.widgets.grids import describe_face, mark_video, paint_face
+from tisc_desktop.ui.widgets.lists import FACES
 from tisc_desktop.ui.widgets.timeline.layout import Section
 from tisc_desktop.ui.widgets.timeline.view import SectionedGrid
 
@@ -54,7 +56,20 @@ class PhotoGrid(SectionedGrid):
         return dates.photo_title(thumbnail.photo) if thumbnail and thumbnail.photo else ""
 
 
-class FacesByYear(SectionedGrid, FaceGrid):
+class FacesByYear(SectionedGrid):
+    def __init__(self, context: Context, name: str) -> None:
+        super().__init__(context, name)
+        self.setDragEnabled(True)
+
+    def dragged(self) -> tuple[str, list[int]]:
+        return FACES, self.selected()
+
+    def describe(self, key: int) -> str:
+        return describe_face(self, key, self.context.look)
+
+    def paint_picture(self, painter: QPainter, rect: QRect, key: int) -> str:
+        return paint_face(self, painter, rect, key, self.context.look)
+
     def show_years(self, face_ids: list[int], years: timeline.Years, born: str | None) -> None:
         if not any(section.period for section in years.sections):
             self.show_keys(face_ids)

@@ -1,4 +1,4 @@
-"""Where each cell and heading goes. Full lines are stretched to the width, and short sections share a line."""
+"""Where each cell and heading goes. Full lines fill the width, and short sections share a line."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
