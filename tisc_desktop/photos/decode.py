@@ -1,5 +1,7 @@
 """From a file to upright sRGB pixels. Every part of the app sees photos through this one decoder."""
 
+import io
+import struct
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -13,14 +15,15 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from tisc_desktop.photos import colour
+from tisc_desktop.photos import colour, jpeg_xl
 from tisc_desktop.photos.failures import UnreadablePhoto, explained
-from tisc_desktop.photos.formats import PILLOW_FORMATS, RAW_SUFFIXES
+from tisc_desktop.photos.formats import PILLOW_FORMATS, RAW_SUFFIXES, can_read_raw
 from tisc_desktop.photos.pixel_budget import PixelBudget
 
 MAX_PIXELS = 256_000_000
 
 _BUDGET = PixelBudget(100_000_000)
+_PEAK_BYTES_PER_PIXEL = 10  # A progressive JPEG's coefficients and its pixels.
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -69,7 +72,7 @@ def decode(path: Path, *, longest_side: int | None = None, time: float | None = 
     with _opened(Path(path)) if time is None else _frame_source(Path(path), time) as source:
         header = source.header
         wanted = max(1, max(header.width, header.height) // longest_side) if longest_side else 1
-        with _BUDGET.reserve(header.width * header.height):
+        with _room_for(header.width * header.height):
             image, early = source.load(wanted)
             late = wanted // early
             profile = image.info.get("icc_profile")
@@ -80,6 +83,17 @@ def decode(path: Path, *, longest_side: int | None = None, time: float | None = 
             pixels, taken_at = np.asarray(image), source.taken_at()
     to_photo = _to_photo(header, pixels, early * late, source.pending_orientation)
     return Decoded(**vars(header), pixels=pixels, to_photo=to_photo, taken_at=taken_at)
+
+
+@contextmanager
+def _room_for(pixels: int) -> Iterator[None]:
+    with _BUDGET.reserve(pixels):
+        try:
+            yield
+        except Exception:
+            # libjpeg and others report a failed allocation as broken data. This raises MemoryError then.
+            np.empty(pixels * _PEAK_BYTES_PER_PIXEL, np.uint8)
+            raise
 
 
 def _to_photo(header: Header, pixels: np.ndarray, factor: int, applied_orientation: int) -> np.ndarray:
@@ -93,10 +107,12 @@ def _to_photo(header: Header, pixels: np.ndarray, factor: int, applied_orientati
 @contextmanager
 def _opened(path: Path) -> Iterator[_Source]:
     reader: Callable[[Path, BinaryIO], AbstractContextManager[_Source]]
-    reader = _raw_source if path.suffix.lower() in RAW_SUFFIXES else _pillow_source
     with explained(path), path.open("rb") as file:
-        if not file.peek(1):
+        if not (start := file.peek(16)):
             raise UnreadablePhoto(path, "The file is empty.")
+        reader = _jpeg_xl_source if jpeg_xl.is_jpeg_xl(start) else _pillow_source
+        if path.suffix.lower() in RAW_SUFFIXES:
+            reader = _raw_source
         with reader(path, file) as source:
             width, height = source.header.width, source.header.height
             if width * height > MAX_PIXELS:
@@ -138,16 +154,62 @@ def _pillow_source(path: Path, file: BinaryIO) -> Iterator[_Source]:
         factor = max(power for power in (1, 2, 4, 8) if power <= min(wanted, *image.size))
         size = (image.width // factor, image.height // factor)
         drafted = image.format in ("JPEG", "MPO") and image.draft(None, size)
-        image.load()
+        try:
+            image.load()
+        except OSError:
+            if not drafted or (mended := _with_end_marker(file, size)) is None:
+                raise
+            return mended, factor
         return image, factor if drafted else 1
 
     with image:
+        if image.format == "PNG" and "exif" not in image.info and (exif := _late_exif(file)):
+            image.info["exif"] = exif
         orientation, taken_at = _exif_facts(image)
         # These two readers turn the picture themselves, and already report its upright size.
         pending = 1 if image.format in ("HEIF", "TIFF") else orientation
         width, height = image.size[::-1] if pending > 4 else image.size
         orientation = image.info.get("original_orientation") or orientation
         yield _Source(Header(width, height, orientation), pending, load, lambda: taken_at)
+
+
+def _with_end_marker(file: BinaryIO, size: tuple[int, int]) -> Image.Image | None:
+    """A JPEG that lacks nothing else. If it lacks pixels too, they depend on what is put in their place."""
+    file.seek(0)
+    content, images = file.read(), []
+    for filler in (b"", bytes(range(1, 255))):
+        images.append(Image.open(io.BytesIO(content + filler + b"\xff\xd9"), formats=["JPEG"]))
+        images[-1].draft(None, size)
+    return images[0] if images[0].tobytes() == images[1].tobytes() else None
+
+
+def _late_exif(file: BinaryIO) -> bytes | None:
+    """A PNG's tags may follow its pixels, all of which Pillow would decode to get there."""
+    file.seek(8)
+    while len(start := file.read(8)) == 8:
+        size, kind = struct.unpack(">I4s", start)
+        if kind == b"eXIf":
+            return file.read(min(size, 1 << 24))
+        file.seek(size + 4, io.SEEK_CUR)
+    return None
+
+
+@contextmanager
+def _jpeg_xl_source(path: Path, file: BinaryIO) -> Iterator[_Source]:
+    width, height, orientation = jpeg_xl.stored_shape(file)
+    header = Header(*((height, width) if orientation > 4 else (width, height)), orientation)
+
+    def load(wanted: int) -> tuple[Image.Image, int]:
+        unpacked = jpeg_xl.unpacked(file)
+        if isinstance(unpacked, io.BytesIO):
+            with _pillow_source(path, unpacked) as jpeg:
+                image, factor = jpeg.load(wanted)
+                return image.copy(), factor
+        # Back to the stored picture, so that both kinds are reduced and turned alike.
+        undone = _UPRIGHT.get({6: 8, 8: 6}.get(orientation, orientation))
+        return unpacked if undone is None else unpacked.transpose(undone), 1
+
+    yield _Source(header, orientation, load, lambda: None)
 
 
 def _webp_pixels(image: Image.Image, file: BinaryIO) -> Image.Image:
@@ -166,7 +228,7 @@ def _webp_pixels(image: Image.Image, file: BinaryIO) -> Image.Image:
 def _exif_facts(image: Image.Image) -> tuple[int, str | None]:
     orientation, taken_at = 1, None
     try:
-        # PNG's own `getexif` decodes the whole picture, in case the tags follow it.
+        # PNG's own `getexif` may decode the whole picture.
         exif = Image.Image.getexif(image) if image.format == "PNG" else image.getexif()
         if exif.get(ExifTags.Base.Orientation) in _UPRIGHT:
             orientation = int(exif[ExifTags.Base.Orientation])
@@ -180,6 +242,8 @@ def _exif_facts(image: Image.Image) -> tuple[int, str | None]:
 
 @contextmanager
 def _raw_source(path: Path, file: BinaryIO) -> Iterator[_Source]:
+    if not can_read_raw():
+        raise UnreadablePhoto(path, "RAW files need rawpy, which is not installed.", lasting=False)
     import rawpy
 
     def load(wanted: int) -> tuple[Image.Image, int]:
@@ -195,7 +259,9 @@ def _raw_source(path: Path, file: BinaryIO) -> Iterator[_Source]:
     with rawpy.RawPy() as raw:
         try:
             raw.open_buffer(file)
-        except rawpy.LibRawError:
+        except rawpy.LibRawError as error:
+            if isinstance(error, rawpy.LibRawUnsufficientMemoryError):
+                raise MemoryError from error
             raise UnreadablePhoto(path, "The RAW file is damaged, or its camera is not supported.") from None
         sizes = raw.sizes
         orientation = _ORIENTATION_OF_RAW_FLIP[sizes.flip & 7]

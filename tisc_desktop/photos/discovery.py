@@ -1,16 +1,25 @@
-"""Find the photos below a folder, without opening any."""
+"""Find the photos and videos below a folder, and account for everything else, without opening any."""
 
 import os
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from tisc_desktop.photos.formats import DEVELOPED_SUFFIXES, PHOTO_SUFFIXES, RAW_SUFFIXES, split_suffix
+from tisc_desktop.photos.exclusions import Exclusions
+from tisc_desktop.photos.formats import (
+    DEVELOPED_SUFFIXES,
+    PHOTO_SUFFIXES,
+    RAW_SUFFIXES,
+    VIDEO_SUFFIXES,
+    split_suffix,
+)
 from tisc_desktop.photos.metadata import Beside, files_beside
 
 # Bins, snapshots and thumbnail stores whose names, unlike most, don't start with a dot.
-_PASSED_OVER = frozenset(
+_STORES = frozenset(
     {
         *("$recycle.bin", "recycler", "recycled", "system volume information"),
         *("@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot", "@__thumb"),
@@ -19,16 +28,28 @@ _PASSED_OVER = frozenset(
 )
 _LIGHTROOM_PREVIEWS = ".lrdata"
 _APPLE_LIBRARY, _APPLE_ORIGINALS = ".photoslibrary", ("originals", "masters")
+# A copy of a home folder has lost the flag that hides these, so they are known by what they hold.
+_SYSTEM_FOLDERS = {"appdata": ("Local", "Roaming"), "library": ("Application Support", "Caches")}
+_WINDOWS_HIDDEN, _MACOS_HIDDEN = 0x2, 0x8000
 _WINDOWS_PLACEHOLDER = 0x1000 | 0x40000 | 0x400000  # OFFLINE, RECALL_ON_OPEN, RECALL_ON_DATA_ACCESS
 _MACOS_PLACEHOLDER = 0x40000000  # SF_DATALESS
 _ICLOUD_STUB = ".icloud"
+_LIVE_CLIP_ENDING = re.compile(r"_(hevc|3)$")  # What iCloud's downloaders and Apple Photos add to its name.
+_MEDIA_SUFFIXES = PHOTO_SUFFIXES | VIDEO_SUFFIXES
 
 
 class FoundFile(NamedTuple):
-    stamp: str  # Changes with the file or its sidecars.
+    stamp: str  # Size and time of the file, then of each of its sidecars, joined by '+'.
     beside: Beside
     in_cloud: bool = False  # Reading it would download it.
     developed: str | None = None  # For a RAW file, the JPEG beside it.
+    has_still: bool = False  # For a video: a photo shares its name, as in a Live Photo.
+
+
+class PassedOver(NamedTuple):
+    below: str  # A folder's ends in '/'. Several files of one kind are 'folder/*.suffix'.
+    cause: str
+    files: int = 1  # 0 for a folder, which isn't entered.
 
 
 @dataclass
@@ -38,78 +59,147 @@ class Listing:
     files: dict[str, FoundFile] = field(default_factory=dict)
     stubs: set[str] = field(default_factory=set)  # In iCloud, from where only the Finder can fetch them.
     unreadable: dict[str, str] = field(default_factory=dict)  # Folders, with the cause.
+    passed_over: list[PassedOver] = field(default_factory=list)
+    nomedia: list[str] = field(default_factory=list)  # Subfolders that ask galleries to stay out.
+    excludes_some: bool = False
 
 
-def list_photos(root: Path, *, other_roots: Iterable[Path], marker: str, tick: Callable[[], None]) -> Listing:
+def list_photos(
+    root: Path,
+    *,
+    other_roots: Iterable[Path],
+    marker: str,
+    tick: Callable[[], None],
+    excluded: Iterable[str] = (),
+) -> Listing:
     """Pass over `other_roots`, which are listed in their own right, and subfolders that hold `marker`."""
-    listing = Listing()
+    listing, exclusions = Listing(), Exclusions(excluded)
     real_root = Path(os.path.realpath(root))
+    roots = {os.path.realpath(other) for other in other_roots}
     # A link to a folder above the root is a loop too, and would take in everything beside it.
-    seen = {os.path.realpath(other) for other in other_roots} | set(map(str, (real_root, *real_root.parents)))
+    seen = roots | set(map(str, (real_root, *real_root.parents)))
     # Links come last, so that a folder that can be reached both ways gets its own name.
     folders = [("", str(real_root))]
     links: list[tuple[str, str]] = []
     while folders or links:
         tick()
         below, real = folders.pop() if folders else links.pop(0)
+        prefix = f"{below}/" if below else ""
         if below and real in seen:
+            if real not in roots:
+                listing.passed_over.append(PassedOver(prefix, "A link back into the folder, or above it", 0))
             continue
         seen.add(real)
         try:
             with os.scandir(real) as found:
-                entries = sorted(found, key=lambda entry: entry.name)
+                entries = {entry.name: entry for entry in sorted(found, key=lambda entry: entry.name)}
         except OSError as error:
             listing.unreadable[below] = f"The folder can't be opened: {error.strerror}."
             continue
-        if below and any(entry.name == marker for entry in entries):
+        if below and marker in entries:
+            listing.passed_over.append(PassedOver(prefix, "Exported by TISC Desktop", 0))
             continue
-        prefix = f"{below}/" if below else ""
-        _add_files(listing, prefix, entries, tick)
-        for entry in reversed(entries):
-            if _is_album(entry, below):
-                if entry.is_symlink() or getattr(entry.stat(), "st_reparse_tag", None):
-                    links.append((prefix + entry.name, os.path.realpath(entry)))
-                else:
-                    folders.append((prefix + entry.name, entry.path))
+        if below and ".nomedia" in entries:
+            listing.nomedia.append(below)
+        files, subfolders = [], []
+        for name, entry in entries.items():
+            tick()
+            is_folder = _is_folder(entry)
+            cause = _cause_to_stay_out(entry, real) if is_folder else None
+            if pattern := exclusions.matching(prefix + name):
+                cause, listing.excludes_some = f"Excluded by “{pattern}”", True
+            if cause:
+                listing.passed_over.append(PassedOver(prefix + name + "/" * is_folder, cause, 1 - is_folder))
+            elif not is_folder:
+                files.append(name)
+            elif entry.is_symlink() or getattr(entry.stat(), "st_reparse_tag", None):
+                links.append((prefix + name, os.path.realpath(entry)))
+            else:
+                subfolders.append((prefix + name, entry.path))
+        folders += reversed(subfolders)
+        _add_files(listing, prefix, files, entries, tick)
     return listing
 
 
-def _is_album(entry: os.DirEntry[str], parent: str) -> bool:
+def _is_folder(entry: os.DirEntry[str]) -> bool:
     try:
-        if not entry.is_dir():
-            return False
-        entry.stat()
+        return entry.is_dir() and bool(entry.stat())
     except OSError:  # A link to itself, or to somewhere forbidden.
         return False
-    name = entry.name.lower()
-    if parent.endswith(_APPLE_LIBRARY):
-        return name in _APPLE_ORIGINALS
-    return not (name.startswith(".") or name in _PASSED_OVER or name.endswith(_LIGHTROOM_PREVIEWS))
+
+
+def _cause_to_stay_out(folder: os.DirEntry[str], parent: str) -> str | None:
+    name, stat = folder.name.lower(), folder.stat()
+    if parent.lower().endswith(_APPLE_LIBRARY):
+        return None if name in _APPLE_ORIGINALS else "Not the originals of an Apple Photos library"
+    if name in _STORES or name.endswith(_LIGHTROOM_PREVIEWS):
+        return "A bin, snapshot or store of thumbnails"
+    inner = ("Contents",) if name.endswith(".app") else _SYSTEM_FOLDERS.get(name, ())
+    if (
+        name.startswith(".")
+        or getattr(stat, "st_file_attributes", 0) & _WINDOWS_HIDDEN
+        or getattr(stat, "st_flags", 0) & _MACOS_HIDDEN
+        or any(os.path.lexists(Path(folder, one)) for one in inner)
+    ):
+        return "A hidden or system folder"
+    return None
 
 
 def _add_files(
-    listing: Listing, prefix: str, entries: list[os.DirEntry[str]], tick: Callable[[], None]
+    listing: Listing,
+    prefix: str,
+    names: list[str],
+    entries: dict[str, os.DirEntry[str]],
+    tick: Callable[[], None],
 ) -> None:
-    by_name = {entry.name: entry for entry in entries}
-    photos, developed = {}, {}
-    for entry in entries:
+    media, others = {}, []
+    for name in names:
         tick()
-        stem, suffix = split_suffix(entry.name)
-        if entry.name.startswith("."):
-            if suffix == _ICLOUD_STUB and split_suffix(stem)[1] in PHOTO_SUFFIXES:
-                listing.stubs.add(prefix + stem[1:])
-        elif suffix in PHOTO_SUFFIXES and (stat := _stat_of_file(entry)):
-            photos[entry.name] = stat
-            developed[stem.lower(), suffix] = prefix + entry.name
-    beside = files_beside(by_name, photos)
-    for name, stat in photos.items():
+        stem, suffix = split_suffix(name)
+        if name.startswith(".") and suffix == _ICLOUD_STUB and split_suffix(stem)[1] in _MEDIA_SUFFIXES:
+            listing.stubs.add(prefix + stem[1:])
+        elif (
+            not name.startswith(".") and suffix in _MEDIA_SUFFIXES and (stat := _stat_of_file(entries[name]))
+        ):
+            media[name] = stat
+        else:
+            others.append(name)
+    beside = files_beside(entries, media)
+    by_parts = {split_suffix(name.lower()): prefix + name for name in media}
+
+    def developed(*stems: str) -> str | None:
+        found = (by_parts.get((stem, suffix)) for stem in stems for suffix in DEVELOPED_SUFFIXES)
+        return next(filter(None, found), None)
+
+    for name, stat in media.items():
         stem, suffix = split_suffix(name.lower())
-        twin = None
-        if suffix in RAW_SUFFIXES:
-            twin = next(filter(None, (developed.get((stem, other)) for other in DEVELOPED_SUFFIXES)), None)
-        stats = filter(None, [stat, *(_stat_of_file(by_name[other]) for other in beside[name].stamped)])
-        stamp = "+".join(f"{one.st_size}@{one.st_mtime_ns}" for one in stats)
-        listing.files[prefix + name] = FoundFile(stamp, beside[name], is_placeholder(stat), twin)
+        stats = filter(None, [stat, *(_stat_of_file(entries[other]) for other in beside[name].stamped)])
+        listing.files[prefix + name] = FoundFile(
+            "+".join(f"{one.st_size}@{one.st_mtime_ns}" for one in stats),
+            beside[name],
+            is_placeholder(stat),
+            developed(stem) if suffix in RAW_SUFFIXES else None,
+            suffix in VIDEO_SUFFIXES and bool(developed(stem, _LIVE_CLIP_ENDING.sub("", stem))),
+        )
+    sidecars = {name for one in beside.values() for name in one.stamped}
+    listing.passed_over += _by_kind(prefix, [name for name in others if name not in sidecars])
+
+
+def _by_kind(prefix: str, names: list[str]) -> list[PassedOver]:
+    """A home folder holds too many other files to list each."""
+    kinds = defaultdict(list)
+    for name in names:
+        suffix = split_suffix(name)[1]
+        if name.startswith("."):
+            kinds[".*", "Hidden"].append(name)
+        elif suffix in _MEDIA_SUFFIXES:
+            kinds[name, "A broken link, or not an ordinary file"].append(name)
+        else:
+            kinds[f"*{suffix}", "Not a kind of photo or video that is read"].append(name)
+    return [
+        PassedOver(prefix + (pattern if len(some) > 1 else some[0]), cause, len(some))
+        for (pattern, cause), some in kinds.items()
+    ]
 
 
 def _stat_of_file(entry: os.DirEntry[str]) -> os.stat_result | None:
@@ -124,3 +214,8 @@ def is_placeholder(stat: os.stat_result) -> bool:
         getattr(stat, "st_file_attributes", 0) & _WINDOWS_PLACEHOLDER
         or getattr(stat, "st_flags", 0) & _MACOS_PLACEHOLDER
     )
+
+
+def own_stamp(stamp: str) -> str:
+    """The part of a stamp that changes with the file itself: 'size@time'."""
+    return stamp.partition(" ")[0].partition("+")[0]

@@ -1,7 +1,8 @@
 """The frames of a video, upright and in sRGB. A frame is known by its time, to the millisecond."""
 
+import hashlib
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,8 @@ from av.sidedata.sidedata import Type as SideDataType
 
 from tisc_desktop.photos import colour
 from tisc_desktop.photos.failures import UnreadablePhoto, explained
+from tisc_desktop.photos.fingerprint import picture_hash
+from tisc_desktop.photos.formats import UNSUPPORTED_VIDEO_SUFFIXES
 
 MAX_HOURS = 4
 MAX_FRAME_PIXELS = 8192 * 4320
@@ -68,12 +71,26 @@ class Video:
         self.duration = (stream.duration or 0) * self._tick or (container.duration or 0) / av.time_base
         self._check_length(self.duration)
         self.tags = stream.metadata | container.metadata
+        self.reached = 0.0  # The time of the last frame that was decoded.
+
+    def picture_hash(self, checkpoint: Callable[[], None]) -> str:
+        """The same for files that hold the same pictures, whatever their metadata or container."""
+        first = self.frame_at(0).pixels()  # It tells the rotation.
+        digest = hashlib.sha256(picture_hash(first).encode())
+        self._container.seek(self._first_tick - math.ceil(1 / self._tick), stream=self._stream)
+        for packet in self._container.demux(self._stream):
+            checkpoint()
+            digest.update(bytes(packet))
+        return digest.hexdigest()
 
     def frame_at(self, time: float) -> Frame:
         """The frame that has this time, or else the next."""
         frame = next(self._frames_from(time), None)
         if frame is None:
-            raise UnreadablePhoto(self._path, f"The video has no frame at {time:g} seconds.")
+            cause = (
+                f"The video has no frame at {time:g} seconds." if time else "No frame of the video is intact."
+            )
+            raise UnreadablePhoto(self._path, cause)
         return frame
 
     def samples(self, per_second: float, after: float | None = None) -> Iterator[Frame]:
@@ -126,7 +143,8 @@ class Video:
                 # AVI notes no time at which to show a frame, only the order of decoding.
                 ticks = frame.dts if self._container.format.name == "avi" else frame.pts
                 if ticks is not None:
-                    yield Frame(round((ticks - self._first_tick) * self._tick, 3), frame, aspect)
+                    self.reached = round((ticks - self._first_tick) * self._tick, 3)
+                    yield Frame(self.reached, frame, aspect)
 
 
 @contextmanager
@@ -141,4 +159,7 @@ def open_video(path: Path) -> Iterator[Video]:
         except av.FFmpegError as error:
             if isinstance(error, MemoryError):
                 raise
+            if path.suffix.lower() in UNSUPPORTED_VIDEO_SUFFIXES:
+                cause = f"{path.suffix[1:].upper()} videos are not supported. Convert it to MP4."
+                raise UnreadablePhoto(path, cause) from error
             raise UnreadablePhoto(path, "The file is not a video, or is damaged or cut short.") from error
