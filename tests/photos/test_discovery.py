@@ -29,7 +29,7 @@ def test_photos_are_found_in_any_letter_case_and_script_in_a_fixed_order(tmp_pat
     "name",
     [
         "._a.jpg",
-        "clip.mov",
+        "notes.txt",
         "a.jpg.xmp",
         "@eaDir/a.jpg/SYNOPHOTO_THUMB_M.jpg",
         ".Trash-1000/files/a.jpg",

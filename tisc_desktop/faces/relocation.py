@@ -15,6 +15,7 @@ from tisc_engine.transforms import compose, invert
 _FACE_PIXELS, _SIDE, _SLACK = 32, 40, 5
 _SAME = 0.85  # The correlation of fine detail that only the very same shot of a face reaches.
 _MOST_ANCHORS = 3
+SIGNATURE_SIDE = 16
 
 Size = tuple[int, int]
 
@@ -34,6 +35,14 @@ def whole_photo_moves(old: Size, new: Size) -> list[np.ndarray]:
                     move[axis] = (0, 0, length - 1) - move[axis]
             moves.append(compose(scaling(across, down), move))
     return moves
+
+
+def signature(picture: Picture, start: GreenBox) -> np.ndarray:
+    """A tiny upright picture of the face, such that the dot product of two is their correlation."""
+    grey = cv2.cvtColor(picture.face(start, 28, 32).pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    small = cv2.resize(grey, (SIGNATURE_SIDE,) * 2, interpolation=cv2.INTER_AREA).ravel()
+    centred = small - small.mean()
+    return centred / max(float(np.linalg.norm(centred)), 1e-6)
 
 
 def relocate(

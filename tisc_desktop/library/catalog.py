@@ -1,21 +1,23 @@
 """The folders, files and photos that scans keep track of."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from tisc_desktop.library.database import Library, id_list
-from tisc_desktop.records import FacesMode
 
 _GROUPING_DUE = "grouping_due"
 _HAS_FILE = "EXISTS (SELECT 1 FROM files AS live WHERE live.photo_id = {} AND NOT live.missing)"
+_MOST_LIKELY_COPIES = 8
 
 
 class KnownFile(NamedTuple):
     id: int
     stamp: str
     photo_id: int | None
+    video_id: int | None
+    content_hash: str | None
 
 
 class KnownPhoto(NamedTuple):
@@ -23,17 +25,11 @@ class KnownPhoto(NamedTuple):
     width: int
     height: int
     scanned_with: str
+    picture_hash: str | None
 
 
-def add_folder(library: Library, path: Path, faces_mode: FacesMode, names_from_folders: bool) -> int:
-    return int(
-        library.value(
-            """INSERT INTO folders (path, faces_mode, names_from_folders) VALUES (:path, :mode, :names)
-               ON CONFLICT (path) DO UPDATE SET faces_mode = :mode, names_from_folders = :names
-               RETURNING id""",
-            {"path": os.fsencode(path), "mode": str(faces_mode), "names": names_from_folders},
-        )
-    )
+def add_folder(library: Library, path: Path) -> int:
+    return int(library.value("INSERT INTO folders (path) VALUES (?) RETURNING id", (os.fsencode(path),)))
 
 
 def set_offline(library: Library, folder_id: int, offline: bool) -> None:
@@ -49,7 +45,8 @@ def move_folder(library: Library, old_id: int, new_id: int) -> None:
 
 def files(library: Library, folder_id: int, *, missing: bool = False) -> dict[str, KnownFile]:
     rows = library.rows(
-        "SELECT path, id, stamp, photo_id FROM files WHERE folder_id = ? AND missing = ? ORDER BY id",
+        """SELECT path, id, stamp, photo_id, video_id, content_hash FROM files
+           WHERE folder_id = ? AND missing = ? AND NOT frame ORDER BY id""",
         (folder_id, missing),
     )
     return {os.fsdecode(row[0]): KnownFile(*row[1:]) for row in rows}
@@ -57,7 +54,8 @@ def files(library: Library, folder_id: int, *, missing: bool = False) -> dict[st
 
 def readable_photo_at(library: Library, folder_id: int, below: str) -> int | None:
     return library.value(
-        "SELECT photo_id FROM files WHERE folder_id = ? AND path = ? AND NOT missing AND problem IS NULL",
+        """SELECT photo_id FROM files
+           WHERE folder_id = ? AND path = ? AND NOT missing AND NOT frame AND problem IS NULL""",
         (folder_id, os.fsencode(below)),
     )
 
@@ -73,46 +71,88 @@ def record_file(
     folder_id: int,
     below: str,
     stamp: str,
-    photo_id: int | None,
+    photo_id: int | None = None,
     *,
+    video_id: int | None = None,
+    content_hash: str | None = None,
     companion: bool = False,
     problem: str | None = None,
-) -> None:
-    """Say what a path holds now. The photo that it held before keeps it as a missing file."""
-    values = {"folder": folder_id, "path": os.fsencode(below), "photo": photo_id}
-    here = "folder_id = :folder AND path = :path AND NOT missing"
-    library.execute(f"UPDATE files SET missing = 1 WHERE {here} AND photo_id IS NOT :photo", values)
+    passed_over: str | None = None,
+) -> int:
+    """Say what a path holds now. The photo or video that it held before keeps it as a missing file."""
+    values = {"folder": folder_id, "path": os.fsencode(below), "photo": photo_id, "video": video_id}
     library.execute(
-        """INSERT INTO files (folder_id, path, stamp, photo_id, companion, problem)
-           VALUES (:folder, :path, :stamp, :photo, :companion, :problem)
-           ON CONFLICT (folder_id, path) WHERE NOT missing AND NOT frame
-           DO UPDATE SET stamp = :stamp, companion = :companion, problem = :problem""",
-        values | {"stamp": stamp, "companion": companion, "problem": problem},
+        """UPDATE files SET missing = 1 WHERE folder_id = :folder AND path = :path AND NOT missing
+           AND NOT frame AND (photo_id IS NOT :photo OR video_id IS NOT :video)""",
+        values,
     )
-
-
-def photo_with_hash(library: Library, content_hash: str) -> KnownPhoto | None:
-    return _photo(library, "content_hash", content_hash)
+    values |= {"stamp": stamp, "hash": content_hash, "companion": companion}
+    file_id = library.value(
+        """INSERT INTO files
+               (folder_id, path, photo_id, video_id, stamp, content_hash, companion, problem, passed_over)
+           VALUES (:folder, :path, :photo, :video, :stamp, :hash, :companion, :problem, :passed_over)
+           ON CONFLICT (folder_id, path) WHERE NOT missing AND NOT frame
+           DO UPDATE SET (stamp, content_hash, companion, problem, passed_over)
+                       = (:stamp, :hash, :companion, :problem, :passed_over)
+           RETURNING id""",
+        values | {"problem": problem, "passed_over": passed_over},
+    )
+    return int(file_id)
 
 
 def photo(library: Library, photo_id: int | None) -> KnownPhoto | None:
-    return _photo(library, "id", photo_id)
+    return _photo(library, "id = ?1", photo_id)
 
 
-def _photo(library: Library, column: str, value: object) -> KnownPhoto | None:
-    rows = library.rows(f"SELECT id, width, height, scanned_with FROM photos WHERE {column} = ?", (value,))
+def photo_with_hash(library: Library, content_hash: str) -> KnownPhoto | None:
+    in_files = "id IN (SELECT photo_id FROM files WHERE content_hash = ?1 AND NOT frame)"
+    return _photo(library, in_files, content_hash) or _photo(library, "content_hash = ?1", content_hash)
+
+
+def photo_with_picture(library: Library, picture_hash: str) -> KnownPhoto | None:
+    return _photo(library, "picture_hash = ?1", picture_hash)
+
+
+def _photo(library: Library, condition: str, value: object) -> KnownPhoto | None:
+    rows = library.rows(
+        f"SELECT id, width, height, scanned_with, picture_hash FROM photos WHERE {condition} ORDER BY id",
+        (value,),
+    )
     return KnownPhoto(*rows[0]) if rows else None
 
 
-def has_own_file(library: Library, photo_id: int, *, besides: str) -> bool:
-    """Whether a readable file still holds the photo, leaving aside `besides` and its RAW or JPEG twin."""
-    paths = library.column(
-        "SELECT path FROM files WHERE photo_id = ? AND NOT missing AND NOT companion AND problem IS NULL",
+def hashes_of(library: Library, photo_id: int) -> frozenset[str]:
+    """Those of its picture and of its files."""
+    found = library.column(
+        """SELECT content_hash FROM files WHERE photo_id = ?1
+           UNION SELECT content_hash FROM photos WHERE id = ?1
+           UNION SELECT picture_hash FROM photos WHERE id = ?1""",
         (photo_id,),
     )
-    stem, _, suffix = besides.lower().rpartition(".")
-    others = (os.fsdecode(path).lower().rpartition(".") for path in paths)
-    return any(other_stem != stem or other_suffix == suffix for other_stem, _, other_suffix in others)
+    return frozenset(filter(None, found))
+
+
+def likely_copies(library: Library, own_stamp: str) -> set[str]:
+    """The hashes of a few files that have this size and time, or at least this size."""
+    return {
+        content_hash
+        for start in (own_stamp, own_stamp[: own_stamp.index("@") + 1])
+        for content_hash in library.column(
+            "SELECT content_hash FROM files WHERE stamp BETWEEN ?1 AND ?1 || '~' LIMIT ?2",
+            (start, _MOST_LIKELY_COPIES),
+        )
+        if content_hash
+    }
+
+
+def has_own_file(library: Library, photo_id: int, folder_id: int, *, besides: Collection[str]) -> bool:
+    """Whether a readable file still holds the photo, leaving aside some paths of one folder."""
+    rows = library.rows(
+        """SELECT folder_id, path FROM files
+           WHERE photo_id = ? AND NOT missing AND NOT companion AND problem IS NULL""",
+        (photo_id,),
+    )
+    return any(folder != folder_id or os.fsdecode(path) not in besides for folder, path in rows)
 
 
 def save_photo(
@@ -120,19 +160,42 @@ def save_photo(
     photo_id: int | None,
     content_hash: str,
     size: tuple[int, int],
-    taken_at: str | None,
     scanned_with: str,
+    picture_hash: str,
+    sketch: bytes,
 ) -> int:
     """Add a photo, or bring the one with this id up to date."""
     return int(
         library.value(
-            """INSERT INTO photos (id, content_hash, width, height, taken_at, scanned_with)
-               VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
-               SET (content_hash, width, height, taken_at, scanned_with) = (excluded.content_hash,
-                   excluded.width, excluded.height, excluded.taken_at, excluded.scanned_with)
+            """INSERT INTO photos (id, content_hash, width, height, scanned_with, picture_hash, sketch)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (id) DO UPDATE
+               SET (content_hash, width, height, scanned_with, picture_hash, sketch) = (?2, ?3, ?4, ?5, ?6, ?7)
                RETURNING id""",
-            (photo_id, content_hash, *size, taken_at, scanned_with),
+            (photo_id, content_hash, *size, scanned_with, picture_hash, sketch),
         )
+    )
+
+
+def disown_content(library: Library, photo_id: int) -> None:
+    """After an edit, the bytes that the photo's files once had no longer fit its faces."""
+    library.execute("UPDATE files SET content_hash = NULL WHERE photo_id = ?", (photo_id,))
+
+
+def follow_content(library: Library, photo_id: int, content_hash: str) -> None:
+    """Keep the photo's own hash that of a file which it still has."""
+    library.execute(
+        """UPDATE OR IGNORE photos SET content_hash = ?2 WHERE id = ?1 AND NOT EXISTS (
+               SELECT 1 FROM files WHERE photo_id = ?1 AND NOT missing AND content_hash = photos.content_hash)""",
+        (photo_id, content_hash),
+    )
+
+
+def out_of_reach(library: Library) -> list[int]:
+    """The photos that have no file, or only in folders that are offline."""
+    return library.column(
+        """SELECT id FROM photos WHERE video_id IS NULL AND NOT EXISTS (
+               SELECT 1 FROM files JOIN folders ON folders.id = folder_id
+               WHERE photo_id = photos.id AND NOT missing AND NOT offline)"""
     )
 
 
@@ -148,14 +211,18 @@ def settle(library: Library) -> int:
             )
             set_grouping_due(library, True)
     library.execute(
-        f"DELETE FROM files WHERE missing AND (photo_id IS NULL OR {_HAS_FILE.format('files.photo_id')})"
+        f"""DELETE FROM files WHERE missing AND CASE
+                WHEN photo_id IS NOT NULL THEN {_HAS_FILE.format("files.photo_id")}
+                ELSE video_id IS NULL OR EXISTS (
+                    SELECT 1 FROM files AS live WHERE live.video_id = files.video_id AND NOT live.missing)
+            END"""
     )
     return len(face_ids)
 
 
 def totals(library: Library) -> tuple[int, int]:
-    """How many photos and faces there are to see."""
-    photos = library.value("SELECT count(DISTINCT photo_id) FROM files WHERE NOT missing")
+    """How many photos and faces there are to see. The frames of videos aren't counted as photos."""
+    photos = library.value("SELECT count(DISTINCT photo_id) FROM files WHERE NOT missing AND NOT frame")
     return photos, library.value("SELECT count(*) FROM members")
 
 

@@ -1,6 +1,6 @@
 """Store the faces that a scan found, keeping the ids, and so the decisions, of those it found before."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,7 +51,6 @@ class ScannedFace:
     confidence: float
     scores: tuple[float, float, float]  # Sharpness, pose and quality.
     patch: Patch
-    vector: tuple[str, np.ndarray] | None  # With the name of its recogniser.
     earlier: tuple[int, GreenBox] | None = None  # The stored face that this is, and where its start now lies.
     found: bool = True  # False for a stored face that is still there, but that this scan didn't find itself.
     detector: DetectorKind | None = None
@@ -88,12 +87,12 @@ def replace_faces(
     library: Library, photo_id: int, faces: Sequence[ScannedFace], forgotten: Sequence[Box], *, edited: bool
 ) -> None:
     """Stored faces that aren't among these are retired, never deleted: the edit may be taken back."""
-    kept = []
-    for face in faces:
-        if face.earlier is None:
-            kept.append(add_face(library, photo_id, face))
-        elif face.found or library.value(f"SELECT {_DECIDED} FROM faces WHERE id = ?", (face.earlier[0],)):
-            kept.append(_carry_over(library, photo_id, face, *face.earlier))
+    decided = f"SELECT {_DECIDED} FROM faces WHERE id = ?"
+    kept = [
+        save_face(library, photo_id, face)
+        for face in faces
+        if face.found or (face.earlier and library.value(decided, face.earlier[:1]))
+    ]
     # Only an edit can take a drawn face away. One that is missing here otherwise was drawn during the scan.
     library.execute(
         """UPDATE faces SET retired = 1, present = 0 WHERE photo_id = ? AND NOT retired
@@ -106,13 +105,49 @@ def replace_faces(
     )
 
 
+def retire_undecided(library: Library, photo_id: int) -> None:
+    library.execute(
+        f"""UPDATE faces SET retired = 1, present = 0
+            WHERE photo_id = ? AND NOT retired AND origin != 'drawn' AND NOT {_DECIDED}""",
+        (photo_id,),
+    )
+
+
+def holds_decisions(library: Library, photo_id: int | None) -> bool:
+    """Whether the user has decided anything about its faces. Imported names don't count."""
+    imported = "EXISTS (SELECT 1 FROM assignments WHERE face_id = faces.id AND imported)"
+    decided = f"SELECT 1 FROM faces WHERE photo_id = ? AND ({_DRAWN} OR {_DECIDED} AND NOT {imported})"
+    return bool(library.value(decided, (photo_id,)))
+
+
+def shown_ids(library: Library) -> set[int]:
+    return set(library.column("SELECT id FROM faces WHERE present"))
+
+
+def count_named(library: Library, face_ids: Iterable[int]) -> int:
+    """How many of these faces were given to a person, whether they are in view or not."""
+    return int(
+        library.value(
+            """SELECT count(*) FROM assignments JOIN names USING (group_id)
+               WHERE face_id IN (SELECT value FROM json_each(?))""",
+            (id_list(face_ids),),
+        )
+    )
+
+
+def save_face(library: Library, photo_id: int, face: ScannedFace) -> int:
+    if face.earlier is None:
+        return add_face(library, photo_id, face)
+    return _carry_over(library, photo_id, face, *face.earlier)
+
+
 def add_face(library: Library, photo_id: int, face: ScannedFace) -> int:
     face_id = library.value(
         f"""INSERT INTO faces (photo_id, {_PLACE}, sharpness, pose, quality)
             VALUES (?, {", ".join("?" * 15)}) RETURNING id""",
         (photo_id, *_columns(face)),
     )
-    _save_looks(library, face_id, face)
+    _save_patch(library, face_id, face)
     return int(face_id)
 
 
@@ -135,7 +170,7 @@ def _carry_over(library: Library, photo_id: int, face: ScannedFace, face_id: int
                 ({_PLACE}, sharpness, pose, quality) = ({", ".join("?" * 15)}) WHERE id = ?""",
             (*_columns(face), face_id),
         )
-        _save_looks(library, face_id, face)
+        _save_patch(library, face_id, face)
     if not np.allclose(start, moved):
         _move_hand_box(library, face_id, compose(moved.matrix, invert(GreenBox(*start).matrix)))
     return face_id
@@ -155,14 +190,8 @@ def _columns(face: ScannedFace) -> tuple[object, ...]:
     return (str(face.origin), *face.box, *face.start, landmarks, face.confidence, face.detector, *face.scores)
 
 
-def _save_looks(library: Library, face_id: int, face: ScannedFace) -> None:
+def _save_patch(library: Library, face_id: int, face: ScannedFace) -> None:
     library.execute(
         "INSERT OR REPLACE INTO patches VALUES (?, ?, ?)",
         (face_id, face.patch.to_photo.astype("<f8").tobytes(), face.patch.jpeg),
     )
-    if face.vector:
-        model, vector = face.vector
-        library.execute(
-            "INSERT OR REPLACE INTO vectors (face_id, model, vector) VALUES (?, ?, ?)",
-            (face_id, model, vector.astype("<f2").tobytes()),
-        )

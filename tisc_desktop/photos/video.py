@@ -4,7 +4,7 @@ import hashlib
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import av
@@ -13,6 +13,7 @@ from av.container import InputContainer
 from av.sidedata.sidedata import Type as SideDataType
 
 from tisc_desktop.photos import colour
+from tisc_desktop.photos.cuts import CutFinder
 from tisc_desktop.photos.failures import UnreadablePhoto, explained
 from tisc_desktop.photos.fingerprint import picture_hash
 from tisc_desktop.photos.formats import UNSUPPORTED_VIDEO_SUFFIXES
@@ -22,6 +23,7 @@ MAX_FRAME_PIXELS = 8192 * 4320
 
 # Whatever its name, a file may be a playlist, which FFmpeg would follow to other files or hosts.
 _CONTAINERS = {"format_whitelist": "mov,matroska,avi,mpegts", "protocol_whitelist": "none"}
+_LONGEST_LAST_FRAME = 2.0  # In seconds. The sound may also run on after it.
 _HDR_CURVES = {16: "pq", 18: "hlg"}  # By their numbers in ITU-T H.273.
 
 
@@ -30,6 +32,7 @@ class Frame:
     time: float  # Seconds after the video's start.
     _stored: av.VideoFrame
     _pixel_aspect: float
+    after_cut: bool = False  # For a sample: another shot has begun since the one before.
 
     def pixels(self) -> np.ndarray:
         """As a player shows it: shape (rows, columns, 3), uint8."""
@@ -93,18 +96,28 @@ class Video:
             raise UnreadablePhoto(self._path, cause)
         return frame
 
-    def samples(self, per_second: float, after: float | None = None) -> Iterator[Frame]:
-        """The first frame of each interval that has one, from the interval that follows the time `after`."""
+    def samples(
+        self, per_second: float, start: float = 0.0, checkpoint: Callable[[], None] = lambda: None
+    ) -> Iterator[Frame]:
+        """The first frame of each interval that has one, from the interval that holds the time `start`."""
 
         def interval(time: float) -> int:
             return math.floor((time + 0.0005) * per_second)
 
-        wanted = 0 if after is None else interval(after) + 1
+        wanted, cuts = interval(max(start, 0)), CutFinder()
         for frame in self._frames_from(wanted / per_second):
+            checkpoint()
+            cuts.see(frame._stored)
             if interval(frame.time) >= wanted:
                 self._check_length(frame.time)
                 wanted = interval(frame.time) + 1
-                yield frame
+                yield replace(frame, after_cut=cuts.take())
+
+    def early_end(self) -> str | None:
+        """Once all frames are decoded: what to tell the user if they fell well short of the stated length."""
+        if self.reached >= min(0.9 * self.duration, self.duration - _LONGEST_LAST_FRAME):
+            return None
+        return f"The video is damaged or cut short: {self.reached:.0f} of its {self.duration:.0f} seconds were read."
 
     def _check_length(self, seconds: float) -> None:
         if seconds > MAX_HOURS * 3600:

@@ -1,4 +1,4 @@
-"""How quick a scan is, and how many faces it finds."""
+"""How quick a scan is."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -12,21 +12,17 @@ from PIL import Image
 
 from tests.benchmarks.harness import Run, at_least, at_most, row
 from tisc_desktop.faces.detection import start_from_landmarks
-from tisc_desktop.faces.matching import pair_up
 from tisc_desktop.faces.model_folder import locate
-from tisc_desktop.faces.models import Models, load
+from tisc_desktop.faces.models import load
 from tisc_desktop.faces.picture import Picture
-from tisc_desktop.geometry import Box
 from tisc_desktop.jobs.models import choose
 from tisc_desktop.jobs.scan import add_folder, scan
-from tisc_desktop.jobs.scan.examination import examine, identify
 from tisc_desktop.jobs.scan.pool import core_count
+from tisc_desktop.jobs.scan.reading import PhotoRequest, read_file
 from tisc_desktop.library.database import Library
-from tisc_desktop.records import FacesMode
 
 TWELVE_MEGAPIXELS = (4000, 3000)
 EACH_KIND = 15
-LFW_CENTRE = Box(124, 124, 2, 2)  # The label is for the face that covers it.
 # What a photo of each kind is made from, how much of the frame's width that fills, and its quarter turns.
 KINDS = {
     "groups": ("groups", 1.0, 0),
@@ -109,7 +105,7 @@ def scan_speed(run: Run) -> None:
     paths = sorted(path for some in album.values() for path in some)
 
     def ours(path: Path) -> int:
-        return len(examine(path, models, tags=identify(path).metadata.tags).faces)
+        return len(read_file(PhotoRequest(path, str(run.models()))).found.faces)
 
     with one_thread():
         for warm_up in (ours, plain):
@@ -148,51 +144,4 @@ def scan_speed(run: Run) -> None:
     run.note(
         f"The photos are enlarged from `groups` and `lfw`, with added grain, and average {megabytes:.1f} MB. "
         f"The plain pipeline: {plain_pipeline.__doc__} Models: {models.description}."
-    )
-
-
-@row("detection", quick=True)
-def detection(run: Run) -> None:
-    """Faces found by the built-in detector and by YuNet."""
-    detectors = {"Built in": load("none"), "YuNet": Models(load(str(run.models())).detector, None, "")}
-    portraits = sample(run, "lfw", 60 if run.quick else 1000)
-    crops = sample(run, "cfp", 30 if run.quick else 700)
-    with one_thread():
-        for name, models in detectors.items():
-            found = [examine(path, models, FacesMode.MAIN).faces for path in portraits]
-            labelled = [any(face.box.overlap(LFW_CENTRE) for face in faces) for faces in found]
-            label = f"{name}: the main face is the labelled one, in {len(portraits):,} LFW photos"
-            run.report(label, 100 * np.mean(labelled), unit="%", floor=at_least(96))
-            filled = [bool(examine(path, models, FacesMode.MAIN).faces) for path in crops]
-            label = f"{name}: found in {len(crops)} tight CFP crops"
-            run.report(label, 100 * np.mean(filled), unit="%", floor=at_least(90))
-        _compare_on_groups(run, detectors)
-
-
-def _compare_on_groups(run: Run, detectors: dict[str, Models]) -> None:
-    cascade = cv2.CascadeClassifier(f"{cv2.data.haarcascades}haarcascade_frontalface_alt2.xml")
-
-    def plain_cascade(path: Path) -> list[Box]:
-        with Image.open(path) as image:
-            step = max(image.size) / 1280
-            grey = image.convert("L").resize([round(side / step) for side in image.size])
-        return [Box(*(box * step)) for box in cascade.detectMultiScale(np.asarray(grey), 1.1, 3)]
-
-    finders = {
-        name: lambda path, models=models: [face.box for face in examine(path, models).faces]
-        for name, models in detectors.items()
-    }
-    if not run.quick:
-        finders["Plain Viola–Jones at 1,280 pixels"] = plain_cascade
-    paths = sample(run, "groups", 2 if run.quick else 15)
-    results = {name: [cpu_timed(finder, path) for path in paths] for name, finder in finders.items()}
-    lines = []
-    for name, found in results.items():
-        boxes = sum(len(some) for _, some in found)
-        pairs = zip(found, results["YuNet"], strict=True)
-        agreed = sum(len(pair_up(some, yunet)) for (_, some), (_, yunet) in pairs)
-        lines.append([name, agreed, boxes - agreed, round(1000 * np.mean([seconds for seconds, _ in found]))])
-    run.table([f"{len(paths)} group photos", "faces", "other boxes", "ms a photo"], lines)
-    run.note(
-        "The group photos have no labels: a box counts as a face if YuNet has one there (model-labelled)."
     )

@@ -12,12 +12,13 @@ from tisc_desktop.errors import UserError
 from tisc_desktop.geometry import Box
 from tisc_desktop.jobs import models
 from tisc_desktop.jobs.draw_face import draw_face
-from tisc_desktop.jobs.scan import add_folder, reader, scan
+from tisc_desktop.jobs.scan import add_folder, reading, scan
 from tisc_desktop.library import decisions, erase, history
 from tisc_desktop.library.database import Library
 from tisc_desktop.records import FacesMode, Origin
 
 NAMED = {1: "Anna", 2: "Ben", 3: "Cleo"}
+ALIGN_FIRST_FACE = "INSERT INTO alignments VALUES (1, '', zeroblob(48), 1, 1, 1, 0, 0, 0, NULL)"
 TIE = Box(195, 160, 50, 48)  # No detector takes it for a face.
 
 
@@ -67,9 +68,9 @@ def test_an_edit_keeps_names_drawn_faces_and_hand_boxes_in_place(library, photo,
 
 
 def test_a_change_of_metadata_alone_keeps_the_alignment(library, photo):
-    library.execute("INSERT INTO alignments VALUES (1, '', zeroblob(48), 1, 1, 1, 0, 0, 0)")
+    library.execute(ALIGN_FIRST_FACE)
     save(photo, together(0, 1, 2), comment="Holiday")
-    assert scan(library).examined == 1
+    assert scan(library).examined == 0
     assert (names(library), library.column("SELECT face_id FROM alignments")) == (NAMED, [1])
 
 
@@ -116,7 +117,7 @@ def test_a_forgotten_face_never_returns(library, photo):
 def test_changing_models_keeps_ids_and_decisions_and_drops_what_is_stale(library, photo):
     decisions.ignore(library, [3])
     drawn = draw_face(library, 1, TIE)
-    library.execute("INSERT INTO alignments VALUES (1, '', zeroblob(48), 1, 1, 1, 0, 0, 0)")
+    library.execute(ALIGN_FIRST_FACE)
     models.choose(library, "none")
     assert scan(library).examined == 1
     assert [(face.id, face.state, face.landmarks) for face in faces(library)] == [
@@ -129,7 +130,6 @@ def test_changing_models_keeps_ids_and_decisions_and_drops_what_is_stale(library
     models.choose(library, shared("models"))
     scan(library)
     assert names(library) == {1: "Anna", 2: "Ben"}
-    assert library.column("SELECT model FROM vectors") == [models.in_use(library).recogniser.name] * 4
 
 
 def test_changing_the_faces_mode_keeps_decided_faces_and_every_id(library, photo):
@@ -143,22 +143,22 @@ def test_changing_the_faces_mode_keeps_decided_faces_and_every_id(library, photo
     assert names(library) == NAMED
 
 
-def test_a_drawn_face_has_a_patch_and_a_vector_and_can_be_undone(library, photo):
+def test_a_drawn_face_has_a_patch_and_can_be_undone(library, photo):
     face_id = draw_face(library, 1, Box(420, 170, 60, 60))
     face = faces(library)[-1]
     assert (face.id, face.origin, face.box) == (face_id, Origin.DRAWN, Box(420, 170, 30, 40))
-    assert library.value("SELECT 1 FROM patches JOIN vectors USING (face_id) WHERE face_id = ?", (face_id,))
+    assert library.value("SELECT 1 FROM patches WHERE face_id = ?", (face_id,))
     history.undo(library)
     assert len(faces(library)) == 3
 
 
 def test_a_face_drawn_while_its_photo_is_being_scanned_stays(library, photo, monkeypatch):
-    def examine(*arguments, real=reader.examine):
+    def examine(*arguments, real=reading.examine_photo):
         with Library(library.path) as window:
             draw_face(window, 1, TIE)
         return real(*arguments)
 
-    monkeypatch.setattr(reader, "examine", examine)
+    monkeypatch.setattr(reading, "examine_photo", examine)
     models.choose(library, "none")
     scan(library)
     assert [face.id for face in faces(library)] == [1, 2, 3, 4]

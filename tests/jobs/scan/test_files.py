@@ -10,7 +10,7 @@ import pytest
 from tests.jobs.albums import faces, names, portrait, save, scanned, together
 from tests.photos.files import write_dng
 from tisc_desktop.errors import UserError
-from tisc_desktop.jobs.scan import add_folder, reader, scan
+from tisc_desktop.jobs.scan import add_folder, reading, rounds, scan
 from tisc_desktop.library import decisions, erase, queries
 from tisc_desktop.photos import discovery
 from tisc_desktop.photos.failures import UnreadablePhoto
@@ -32,10 +32,8 @@ def album(tmp_path, library):
 @pytest.fixture
 def opened(monkeypatch):
     """The names of the files that scans read from now on."""
-    seen, identify = [], reader.identify
-    monkeypatch.setattr(
-        reader, "identify", lambda path, beside: seen.append(path.name) or identify(path, beside)
-    )
+    seen, real = [], rounds.read_file
+    monkeypatch.setattr(rounds, "read_file", lambda ask, stop: seen.append(ask.path.name) or real(ask, stop))
     return seen
 
 
@@ -102,7 +100,7 @@ def test_a_renamed_folder_that_is_added_anew_keeps_its_people(library, album, tm
 
 def test_a_deleted_file_hides_its_face_until_it_returns(library, album, tmp_path):
     (album / "a.jpg").rename(tmp_path / "bin.jpg")
-    assert scan(library).summary == "2 faces in 2 photos."
+    assert scan(library).summary == "2 faces in 2 photos. 1 face went missing (1 named)."
     assert 1 not in names(library)
     (tmp_path / "bin.jpg").rename(album / "trip/back.jpg")
     scan(library)
@@ -176,23 +174,23 @@ def test_a_photo_that_breaks_keeps_its_faces(library, album):
 
 
 def test_a_passing_fault_is_tried_again(library, album, monkeypatch):
-    def refuse(path, beside):
+    def refuse(path):
         raise UnreadablePhoto(path, "Permission denied.", lasting=False)
 
     save(album / "d.jpg", together(3))
     with monkeypatch.context() as patch:
-        patch.setattr(reader, "identify", refuse)
+        patch.setattr(reading, "read_header", refuse)
         assert scan(library).problems == [(album / "d.jpg", "Permission denied.")]
     assert (scan(library).problems, len(faces(library))) == ([], 4)
 
 
 def test_an_unexpected_fault_in_one_photo_does_not_stop_the_scan(library, album, monkeypatch):
-    def examine(path, *arguments, real=reader.examine):
+    def examine(path, *arguments, real=reading.examine_photo):
         return 1 / 0 if path.name == "d.jpg" else real(path, *arguments)
 
     save(album / "d.jpg", together(3))
     save(album / "e.jpg", together(4))
-    monkeypatch.setattr(reader, "examine", examine)
+    monkeypatch.setattr(reading, "examine_photo", examine)
     [(path, cause)] = scan(library).problems
     assert (path.name, "ZeroDivisionError" in cause, len(faces(library))) == ("d.jpg", True, 4)
 

@@ -12,7 +12,7 @@ from tisc_desktop.errors import Cancelled, UserError
 from tisc_desktop.jobs import group, models, update
 from tisc_desktop.jobs.draw_face import draw_face
 from tisc_desktop.jobs.options import GroupOptions
-from tisc_desktop.jobs.scan import add_folder, pool, reader, scan
+from tisc_desktop.jobs.scan import add_folder, pool, rounds, scan
 from tisc_desktop.library import decisions, queries
 from tisc_desktop.library.database import Library
 
@@ -23,16 +23,16 @@ FACES = "SELECT faces.id, path, x, y, start_size FROM faces JOIN files USING (ph
 KILLED_SCAN = """
 import itertools, sys
 from tisc_desktop.jobs import scan
-from tisc_desktop.jobs.scan import reader
+from tisc_desktop.jobs.scan import rounds
 from tisc_desktop.library import catalog, database
 
-def record_file(*arguments, calls=itertools.count(1), real=catalog.record_file):
+def record_file(*arguments, calls=itertools.count(1), real=catalog.record_file, **options):
     if next(calls) == int(sys.argv[2]):
         print(flush=True)
         sys.stdin.read()
-    real(*arguments)
+    return real(*arguments, **options)
 
-catalog.record_file, reader._SAVE_EVERY_FILES = record_file, 3
+catalog.record_file, rounds._SAVE_EVERY_FILES = record_file, 3
 scan.scan(database.Library(sys.argv[1]))
 """
 
@@ -54,8 +54,8 @@ def undisturbed(album, tmp_path_factory):
 
 @pytest.fixture
 def waiting(library, album, monkeypatch):
-    monkeypatch.setattr(reader, "_SAVE_EVERY_FILES", 2)
-    monkeypatch.setattr(reader, "_REPORT_EVERY_SECONDS", -1)
+    monkeypatch.setattr(rounds, "_SAVE_EVERY_FILES", 2)
+    monkeypatch.setattr(rounds, "_REPORT_EVERY_SECONDS", -1)
     models.choose(library, shared("models"))
     add_folder(library, album)
     return library
@@ -82,7 +82,7 @@ def test_a_cancelled_scan_keeps_its_work_and_resumes(waiting, undisturbed):
 
 def test_progress_goes_on_and_cancel_works_while_a_decode_hangs(waiting, monkeypatch):
     released, steps = threading.Event(), []
-    monkeypatch.setattr(reader, "examine", lambda *_: released.wait(20))
+    monkeypatch.setattr(rounds, "read_file", lambda *_: released.wait(20))
 
     def cancel(step):
         steps.append(step)

@@ -2,60 +2,66 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from tisc_desktop.errors import UserError
-from tisc_desktop.jobs import models as model_jobs
+from tisc_desktop.faces import model_folder
+from tisc_desktop.jobs.scan.folders import add_folder
 from tisc_desktop.jobs.scan.plan import make_plan
-from tisc_desktop.library import catalog, queries
+from tisc_desktop.library import accounts, catalog, face_store, videos
 from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, Step, silent
-from tisc_desktop.records import FacesMode
 from tisc_desktop.wording import counted
+
+__all__ = ["ScanReport", "add_folder", "scan"]
 
 
 @dataclass(frozen=True)
 class ScanReport:
-    photos: int  # This and `faces` count the whole library.
+    photos: int  # This, `faces` and `videos` count the whole library.
     faces: int
-    examined: int  # The photos that were new or changed.
+    examined: int  # The photos and videos that were new or changed.
     problems: list[tuple[Path, str]]
     cloud_only: int
     offline: list[Path]
     changed: bool
+    videos: int = 0
+    missing_faces: int = 0  # Those that were in view before this scan, and are no longer.
+    missing_named: int = 0
+    videos_off: int = 0  # This and the next count files that were passed over.
+    raw_unread: int = 0
+    new_problems: list[Path] = field(default_factory=list)  # This and the next: since the last whole scan.
+    new_nomedia: list[Path] = field(default_factory=list)
 
     @property
     def summary(self) -> str:
-        if not self.photos:
+        kinds = ((self.photos, "photo"), (self.videos, "video"))
+        pictures = " and ".join(counted(count, kind) for count, kind in kinds if count)
+        if not pictures:
             sentences = ["No photos were found."]
         elif not self.faces:
-            sentences = [f"No faces were found in {counted(self.photos, 'photo')}."]
+            sentences = [f"No faces were found in {pictures}."]
         else:
-            news = f" ({self.examined:,} new or changed)" if 0 < self.examined < self.photos else ""
-            sentences = [f"{counted(self.faces, 'face')} in {counted(self.photos, 'photo')}{news}."]
+            some_new = 0 < self.examined < self.photos + self.videos
+            news = f" ({self.examined:,} new or changed)" if some_new else ""
+            sentences = [f"{counted(self.faces, 'face')} in {pictures}{news}."]
+        if self.missing_faces:
+            named = f" ({self.missing_named:,} named)" if self.missing_named else ""
+            sentences.append(f"{counted(self.missing_faces, 'face')} went missing{named}.")
         if self.problems:
             sentences.append(f"{counted(len(self.problems), 'file')} couldn't be read.")
+        if self.videos_off:
+            sentences.append(
+                f"{counted(self.videos_off, 'video was', 'videos were')} passed over: videos are off."
+            )
+        if self.raw_unread:
+            files = counted(self.raw_unread, "RAW file was", "RAW files were")
+            sentences.append(f"{files} passed over: rawpy is not installed.")
         if self.cloud_only:
             sentences.append(f"{counted(self.cloud_only, 'photo is', 'photos are')} only in the cloud.")
         if self.offline:
             sentences.append(f"{counted(len(self.offline), 'folder is', 'folders are')} offline.")
         return " ".join(sentences)
-
-
-def add_folder(
-    library: Library, path: Path, *, faces_mode: FacesMode = FacesMode.ALL, names_from_folders: bool = False
-) -> int:
-    """Add a folder, or change the options of one that is there. The next scan reads it."""
-    try:
-        folder = Path(path).expanduser().resolve(strict=True)
-    except (FileNotFoundError, NotADirectoryError, RuntimeError):
-        raise UserError(f"There is no folder at {path}.") from None
-    except OSError as error:
-        raise UserError(f"The folder {path} can't be opened: {error.strerror}.") from error
-    if not folder.is_dir():
-        raise UserError(f"{path} is a file. Add the folder that holds it.")
-    return catalog.add_folder(library, folder, FacesMode(faces_mode), names_from_folders)
 
 
 def scan(
@@ -66,6 +72,8 @@ def scan(
     after_saving: Callable[[int, int], None] = lambda examined, left: None,
 ) -> ScanReport:
     """`after_saving` runs between transactions, with the number of photos examined and of files left."""
+    from tisc_desktop.faces.models import load
+
     reported_at = 0.0
 
     def tick() -> None:
@@ -76,17 +84,33 @@ def scan(
 
     with library.exclusive_job():
         tick()
-        models = model_jobs.in_use(library)
-        plan = make_plan(library, models.key, fetch_cloud_files, tick)
+        # Resolved once, in case a download finishes meanwhile.
+        files = model_folder.locate(library.setting("models", model_folder.AUTO))
+        choice = str(files.detector.parent) if files else model_folder.NONE
+        shown = face_store.shown_ids(library)
+        plan = make_plan(library, load(choice).key, fetch_cloud_files, tick)
         examined, changed = 0, plan.changed
-        if plan.entries:
-            from tisc_desktop.jobs.scan.reader import Reader
+        if plan.files:
+            from tisc_desktop.jobs.scan.rounds import read_files
 
-            reader = Reader(library, models, progress, after_saving)
-            reader.read(plan.entries)
-            examined, changed = reader.examined, changed or reader.changed
+            tally = read_files(library, plan.files, choice, progress, after_saving)
+            examined, changed = tally.examined, changed or tally.changed
         changed = bool(catalog.settle(library)) or changed
-        problems = plan.problems + queries.problems(library)
+        missing = shown - face_store.shown_ids(library)
+        problems = accounts.problems(library)
+        nomedia = [root / below for root, below in accounts.nomedia_folders(library)]
         return ScanReport(
-            *catalog.totals(library), examined, problems, plan.cloud_only, plan.offline, changed
+            *catalog.totals(library),
+            examined,
+            problems,
+            plan.cloud_only,
+            plan.offline,
+            changed,
+            videos=videos.count(library),
+            missing_faces=len(missing),
+            missing_named=face_store.count_named(library, missing),
+            videos_off=plan.videos_off,
+            raw_unread=plan.raw_unread,
+            new_problems=accounts.unreported(library, "problems", [path for path, _ in problems]),
+            new_nomedia=accounts.unreported(library, "nomedia", nomedia),
         )

@@ -1,54 +1,78 @@
 """Compare the folders with the library, and list the files that have to be read."""
 
 import os
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from tisc_desktop.export import MARKER
-from tisc_desktop.library import catalog, queries
+from tisc_desktop.library import accounts, catalog, folder_options, queries
 from tisc_desktop.library.catalog import KnownFile
 from tisc_desktop.library.database import Library
-from tisc_desktop.photos.discovery import Listing, list_photos
-from tisc_desktop.photos.metadata import VERSION, Beside
+from tisc_desktop.library.folder_options import FolderOptions, folder_label
+from tisc_desktop.photos import formats, metadata
+from tisc_desktop.photos.discovery import FoundFile, Listing, PassedOver, list_photos, own_stamp
 from tisc_desktop.records import Folder
+
+VIDEOS_OFF = "A video, and videos are off for this folder"
+NO_RAW_DECODER = "A RAW file, which needs rawpy, and that is not installed"
+IN_CLOUD = "Only in the cloud"
 
 
 class PlannedFile(NamedTuple):
     folder: Folder
+    options: FolderOptions
     below: str
+    found: FoundFile
     stamp: str
     scanned_with: str
-    folder_name: str | None  # For the main face, where names come from folders.
-    file_id: int | None  # Its row, if it has one.
+    label: str | None  # For the main face, where names come from folders.
+    known: KnownFile | None  # Its row, if it has one.
     earlier_photo_id: int | None  # What this path, or the RAW file beside it, held before.
-    developed: str | None  # For a RAW file, the JPEG beside it.
-    beside: Beside
+    raw_beside: str | None
 
     @property
     def path(self) -> Path:
         return self.folder.path / self.below
 
+    @property
+    def unchanged_hash(self) -> str | None:
+        """Its stored hash, if only its sidecars or the settings have changed."""
+        unchanged = self.known and own_stamp(self.known.stamp) == own_stamp(self.stamp)
+        return self.known.content_hash if self.known and unchanged else None
+
+    @property
+    def preferred(self) -> str | None:
+        """The file that stands for this one too: a RAW file's JPEG, or the original of Takeout's edit."""
+        original = self.found.beside.original
+        return self.found.developed or (original and "".join((*self.below.rpartition("/")[:2], original)))
+
 
 @dataclass
 class Plan:
-    entries: list[PlannedFile] = field(default_factory=list)
+    files: list[PlannedFile] = field(default_factory=list)
     cloud_only: int = 0
+    videos_off: int = 0
+    raw_unread: int = 0
     offline: list[Path] = field(default_factory=list)
-    problems: list[tuple[Path, str]] = field(default_factory=list)  # Folders that can't be opened.
     changed: bool = False
 
 
 def make_plan(library: Library, models_key: str, fetch_cloud_files: bool, tick: Callable[[], None]) -> Plan:
-    """This also records which folders are offline, and which files have gone."""
-    folders = queries.folders(library)
+    """This also records which folders are offline, which files have gone, and what is passed over."""
+    folders, options = queries.folders(library), folder_options.read(library)
     roots = [folder.path for folder in folders]
     listings = {
-        folder.id: list_photos(folder.path, other_roots=roots, marker=MARKER, tick=tick) for folder in folders
+        folder.id: list_photos(
+            folder.path, other_roots=roots, marker=MARKER, tick=tick, excluded=options[folder.id].excluded
+        )
+        for folder in folders
     }
     known = {folder.id: catalog.files(library, folder.id) for folder in folders}
     plan = Plan()
+    stamps = {own_stamp(file.stamp) for files in known.values() for file in files.values()}
     for folder in folders:
         if new_id := _new_place(folder, known, listings):
             catalog.move_folder(library, folder.id, new_id)
@@ -65,12 +89,37 @@ def make_plan(library: Library, models_key: str, fetch_cloud_files: bool, tick: 
         if offline:
             plan.offline.append(folder.path)
             continue
-        plan.problems += [(folder.path / below, cause) for below, cause in listing.unreadable.items()]
+        if not options[folder.id].videos:
+            for below in [below for below in listing.files if formats.is_video(below)]:
+                del listing.files[below]
+                listing.passed_over.append(PassedOver(below, VIDEOS_OFF))
+            listing.stubs = {below for below in listing.stubs if not formats.is_video(below)}
         if gone := _gone(listing, known[folder.id]):
             catalog.mark_missing(library, gone)
             plan.changed = True
         lost = catalog.files(library, folder.id, missing=True)
-        _add_entries(plan, folder, listing, known[folder.id], lost, models_key, fetch_cloud_files)
+        stale = _stale_files(folder, options[folder.id], listing, known[folder.id], lost, models_key)
+        listing.passed_over += [PassedOver(one, IN_CLOUD) for one in listing.stubs - known[folder.id].keys()]
+        for file in stale:
+            if cause := _cause_to_wait(file, listing, fetch_cloud_files):
+                # One that was scanned, and hasn't changed, lacks nothing that is worth a word.
+                listing.passed_over += [] if file.unchanged_hash else [PassedOver(file.below, cause)]
+            else:
+                plan.files.append(file)
+        causes = Counter(one.cause for one in listing.passed_over)
+        plan.cloud_only += causes[IN_CLOUD]
+        plan.videos_off += causes[VIDEOS_OFF]
+        plan.raw_unread += causes[NO_RAW_DECODER]
+        accounts.record_listing(library, folder.id, listing.passed_over, listing.unreadable, listing.nomedia)
+    sizes = {stamp.partition("@")[0] for stamp in stamps}
+    # Edits come last: only then is it known that the old content didn't merely move.
+    plan.files.sort(
+        key=lambda file: (
+            (own_stamp(file.stamp) not in stamps) + (file.stamp.partition("@")[0] not in sizes)
+            if file.earlier_photo_id
+            else 0
+        )
+    )
     return plan
 
 
@@ -83,7 +132,7 @@ def _new_place(
         for other_id, other_files in known.items():
             there = listings[other_id].files
             if not other_files and all(
-                below in there and (file.photo_id is None or file.stamp.startswith(there[below].stamp))
+                below in there and own_stamp(file.stamp) in ("", own_stamp(there[below].stamp))
                 for below, file in files.items()
             ):
                 return other_id
@@ -92,12 +141,14 @@ def _new_place(
 
 def _is_offline(folder: Folder, listing: Listing, known: dict[str, KnownFile], roots: list[Path]) -> bool:
     """The mount point of an unplugged drive is often still there, and empty."""
-    if listing.files or listing.stubs:
+    if listing.files or listing.stubs or listing.excludes_some:
         return False
     inner = tuple(
         f"{root.relative_to(folder.path).as_posix()}/" for root in roots if folder.path in root.parents
     )
-    had_photos = any(file.photo_id and not below.startswith(inner) for below, file in known.items())
+    had_photos = any(
+        (file.photo_id or file.video_id) and not below.startswith(inner) for below, file in known.items()
+    )
     return had_photos or not os.path.isdir(folder.path)  # noqa: PTH112 - this one never raises
 
 
@@ -110,37 +161,41 @@ def _gone(listing: Listing, known: dict[str, KnownFile]) -> list[int]:
     ]
 
 
-def _add_entries(
-    plan: Plan,
+def _stale_files(
     folder: Folder,
+    options: FolderOptions,
     listing: Listing,
     known: dict[str, KnownFile],
     lost: dict[str, KnownFile],
     models_key: str,
-    fetch_cloud_files: bool,
-) -> None:
-    scanned_with = f"{models_key} {folder.faces_mode}"
-    settings = f" {scanned_with}{' names' if folder.names_from_folders else ''} metadata {VERSION}"
+) -> Iterator[PlannedFile]:
+    """A stamp holds all that a file's result depends on."""
     flat = not any("/" in below for below in listing.files)
     raw_of = {found.developed: below for below, found in listing.files.items() if found.developed}
-    plan.cloud_only += len(listing.stubs - known.keys())
     for below, found in listing.files.items():
-        twin = listing.files[found.developed] if found.developed else None
-        stamp = found.stamp + settings + (f" beside {twin.stamp}" if twin else "")
-        file = known.get(below)
-        if file and file.stamp == stamp:
-            continue
-        if (found.in_cloud or (twin and twin.in_cloud)) and not fetch_cloud_files:
-            plan.cloud_only += not twin
-            continue
-        name = None
-        if folder.names_from_folders:
-            name = folder.path.name if flat else below.rpartition("/")[0].rpartition("/")[2]
-        before = (file, lost.get(below), known.get(raw_of.get(below, "")))
-        earlier = next((one.photo_id for one in before if one and one.photo_id), None)
-        file_id = file.id if file else None
-        plan.entries.append(
-            PlannedFile(
-                folder, below, stamp, scanned_with, name, file_id, earlier, found.developed, found.beside
-            )
-        )
+        scanned_with, label = f"{models_key} {options.faces_mode}", None
+        if formats.is_video(below):
+            scanned_with += f" {options.frames_per_second:g}"
+        stamp = f"{found.stamp} {scanned_with} metadata {metadata.VERSION}"
+        if options.names_from_folders:
+            label = folder_label(folder.path.name, below, options.names_depth, flat=flat)
+            stamp += f" named {label!a}"
+        if found.developed:
+            stamp += f" beside {listing.files[found.developed].stamp}"
+        if found.has_still or found.beside.original:
+            stamp += " not alone"
+        file, raw = known.get(below), raw_of.get(below)
+        if not (file and file.stamp == stamp):
+            before = (file, lost.get(below), known.get(raw or ""))
+            earlier = next((one.photo_id for one in before if one and one.photo_id), None)
+            yield PlannedFile(folder, options, below, found, stamp, scanned_with, label, file, earlier, raw)
+
+
+def _cause_to_wait(file: PlannedFile, listing: Listing, fetch_cloud_files: bool) -> str | None:
+    preferred = listing.files.get(file.preferred or "")
+    if not fetch_cloud_files and preferred and (file.found.in_cloud or preferred.in_cloud):
+        return "Stands beside another file of its picture, and one of them is only in the cloud"
+    if not fetch_cloud_files and file.found.in_cloud:
+        return IN_CLOUD
+    is_raw = formats.split_suffix(file.below)[1] in formats.RAW_SUFFIXES
+    return NO_RAW_DECODER if is_raw and not preferred and not formats.can_read_raw() else None

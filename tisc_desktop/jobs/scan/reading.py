@@ -1,0 +1,105 @@
+"""From a file to all that a scan needs of it.
+
+`read_file` touches no library and keeps no state. It, its request and its result can all be pickled,
+so that any thread, process or machine which sees the same paths can run it.
+"""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from tisc_desktop.errors import Cancelled
+from tisc_desktop.faces.models import load
+from tisc_desktop.jobs.scan.edits import Earlier, PhotoFaces, carried_over
+from tisc_desktop.jobs.scan.examination import FIRST_SIDE, examine_photo
+from tisc_desktop.jobs.scan.video_reading import (
+    Stretch,
+    StretchRequest,
+    VideoReading,
+    VideoRequest,
+    read_stretch,
+    read_video,
+)
+from tisc_desktop.photos import fingerprint
+from tisc_desktop.photos.decode import Header, decode, read_header
+from tisc_desktop.photos.failures import UnreadablePhoto, passing_cause
+from tisc_desktop.photos.metadata import Beside, Metadata, read_metadata
+from tisc_desktop.records import FacesMode, FaceTag
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class PhotoRequest:
+    path: Path
+    models: str  # "none" or a model folder.
+    mode: FacesMode = FacesMode.ALL
+    beside: Beside | None = None
+    content_hash: str | None = None  # If it is known already.
+    known: frozenset[str] = frozenset()  # A file or picture with one of these hashes isn't searched.
+    earlier: tuple[Earlier, ...] = ()
+    regions: tuple[FaceTag, ...] | None = None  # What must become faces. None takes the metadata's word.
+
+
+@dataclass(frozen=True)
+class PhotoReading:
+    content_hash: str
+    header: Header
+    metadata: Metadata
+    picture_hash: str = ""  # This and the sketch are empty if it wasn't decoded.
+    sketch: bytes = b""
+    found: PhotoFaces | None = None  # None if it wasn't searched.
+    taken_at: str | None = None
+
+
+class Failure(NamedTuple):
+    cause: str
+    lasting: bool  # The fault seems to be in the file itself.
+
+
+Request = PhotoRequest | VideoRequest | StretchRequest
+Reading = PhotoReading | VideoReading | Stretch | Failure
+
+
+def read_file(request: Request, checkpoint: Callable[[], None] = lambda: None) -> Reading:
+    """`checkpoint` is called often, and may raise `Cancelled`. Nothing else is raised."""
+    try:
+        match request:
+            case PhotoRequest():
+                return _read_photo(request, checkpoint)
+            case VideoRequest():
+                return read_video(request, checkpoint)
+            case StretchRequest():
+                return read_stretch(request, checkpoint)
+    except Cancelled:
+        raise
+    except UnreadablePhoto as error:
+        return Failure(error.cause, error.lasting)
+    except Exception as error:  # One odd file never stops a scan, even if the fault is ours.
+        _log.info("Scanning %s failed", request.path, exc_info=error)
+        unexpected = f"Finding its faces failed unexpectedly ({type(error).__name__})."
+        return Failure(passing_cause(error) or unexpected, lasting=False)
+
+
+def _read_photo(request: PhotoRequest, checkpoint: Callable[[], None]) -> PhotoReading:
+    path = request.path
+    header = read_header(path)
+    content_hash = request.content_hash or fingerprint.content_hash(path, checkpoint)
+    metadata = read_metadata(path, header, request.beside)
+    if content_hash in request.known:
+        return PhotoReading(content_hash, header, metadata)
+    decoded = decode(path, longest_side=FIRST_SIDE)
+    picture_hash = fingerprint.picture_hash(decoded.pixels, header.width, header.height, header.orientation)
+    identity = content_hash, header, metadata, picture_hash, fingerprint.sketch(decoded.pixels)
+    if picture_hash in request.known:
+        return PhotoReading(*identity, taken_at=decoded.taken_at)
+    regions = metadata.tags if request.regions is None else request.regions
+    from_camera = metadata.from_camera or decoded.taken_at is not None
+    found = examine_photo(path, decoded, load(request.models), request.mode, regions, from_camera, checkpoint)
+    for earlier in request.earlier:
+        edited = earlier.hashes.isdisjoint((content_hash, picture_hash))
+        if faces := carried_over(found, earlier, edited, checkpoint):
+            return PhotoReading(*identity, faces, decoded.taken_at)
+    return PhotoReading(*identity, PhotoFaces(found.faces, []), decoded.taken_at)

@@ -1,0 +1,220 @@
+"""The one step that brings the library in line with what was read from a file."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from tisc_desktop.faces.matching import pair_up
+from tisc_desktop.geometry import Box
+from tisc_desktop.jobs.scan import video_tracks
+from tisc_desktop.jobs.scan.edits import PhotoFaces
+from tisc_desktop.jobs.scan.lookalikes import Lookalikes
+from tisc_desktop.jobs.scan.plan import PlannedFile
+from tisc_desktop.jobs.scan.reading import Failure, PhotoReading, Reading
+from tisc_desktop.jobs.scan.tasks import Task, stand_in
+from tisc_desktop.jobs.scan.video_reading import Stretch, VideoReading
+from tisc_desktop.jobs.tags import reconcile as tags
+from tisc_desktop.library import accounts, catalog, face_store, videos
+from tisc_desktop.library.catalog import KnownPhoto
+from tisc_desktop.library.database import Library
+from tisc_desktop.records import FacesMode, FaceTag, Origin
+
+_MOST_ATTEMPTS = 4
+
+
+class Outcome(NamedTuple):
+    next_task: Task | None = None
+    examined: bool = False  # The faces of a new or changed photo or video were saved.
+    changed: bool = True
+
+
+def reconcile(library: Library, task: Task, reading: Reading | None, lookalikes: Lookalikes) -> Outcome:
+    """Call in a transaction. The library may have changed since the reading was requested."""
+    match reading:
+        case Failure():
+            return _failure(library, task, reading)
+        case PhotoReading():
+            return _photo(library, task, reading, lookalikes)
+        case VideoReading():
+            return _video(library, task, reading)
+    return _stretch(library, task, reading) if task.video else _second_file(library, task)
+
+
+def _failure(library: Library, task: Task, failure: Failure) -> Outcome:
+    """Decoders blame the file for whatever goes wrong, so damage is believed only when it shows twice."""
+    if task.suspected is None:
+        return Outcome(replace(task, suspected=failure.cause), changed=False)
+    file, lasting = task.file, failure == Failure(task.suspected, lasting=True)
+    photo_id, video_id = (file.earlier_photo_id, file.known.video_id) if file.known else (None, None)
+    catalog.record_file(
+        library,
+        file.folder.id,
+        file.below,
+        file.stamp if lasting else "",  # Without a stamp, the next scan tries again.
+        photo_id,
+        video_id=task.video[0] if task.video else video_id,
+        problem=accounts.storable(failure.cause),
+    )
+    return Outcome(changed=lasting or file.known is None)
+
+
+def _second_file(library: Library, task: Task) -> Outcome:
+    file = task.file
+    photo_id = stand_in(library, file)
+    if photo_id is None:  # The user has just decided on one of its faces.
+        return Outcome(task, changed=False)
+    if file.found.developed:
+        catalog.record_file(library, file.folder.id, file.below, file.stamp, photo_id, companion=True)
+    else:
+        cause = "Takeout's edited version of a photo that was read"
+        catalog.record_file(library, file.folder.id, file.below, file.stamp, passed_over=cause)
+    return Outcome()
+
+
+def _photo(library: Library, task: Task, reading: PhotoReading, lookalikes: Lookalikes) -> Outcome:
+    file, found = task.file, reading.found
+    photo = _stored_photo(library, file, reading)
+    earlier_id = photo.id if photo else found.earlier_id if found else None
+    regions = tuple(tags.expected_faces(library, reading.metadata))
+    turned = photo is not None and _was_read_unturned(photo, file, reading)
+    current = photo and not turned and _is_current(library, photo, file, regions)
+    if not current:
+        first_search = task.regions is None
+        compared = (earlier_id,) if earlier_id else ()
+        if found and first_search and not earlier_id:
+            compared = lookalikes.of(reading.metadata.size, found.faces, reading.sketch)
+        if first_search:
+            usable = found and found.earlier_id == next(iter(compared), None) and not turned
+            usable = usable and found and _honours(found, regions, file)
+        else:
+            usable = found and (not photo or photo.id in task.earlier)
+        if not (found and usable):
+            return _search_again(
+                library, replace(task, earlier=compared, regions=regions, same_picture=not turned)
+            )
+        photo_id = _save_faces(library, file, reading, found, photo)
+    else:
+        assert photo
+        photo_id = photo.id
+    file_id = catalog.record_file(
+        library, file.folder.id, file.below, file.stamp, photo_id, content_hash=reading.content_hash
+    )
+    catalog.follow_content(library, photo_id, reading.content_hash)
+    if reading.picture_hash:
+        library.execute("UPDATE photos SET taken_at = ? WHERE id = ?", (reading.taken_at, photo_id))
+    accounts.record_sidecar_problems(library, file_id, getattr(reading.metadata, "problems", ()))
+    tags.reconcile(library, photo_id, file.folder, file.below, reading.metadata, file.label)
+    return Outcome(examined=not current)
+
+
+def _stored_photo(library: Library, file: PlannedFile, reading: PhotoReading) -> KnownPhoto | None:
+    """The photo with these very bytes or pixels."""
+    if photo := catalog.photo_with_hash(library, reading.content_hash):
+        return photo
+    # Format 1 kept copies with other metadata apart, and each may hold decisions. Such a photo stays itself.
+    if before := catalog.photo(library, file.earlier_photo_id):
+        if before.picture_hash == reading.picture_hash:
+            return before
+        if before.picture_hash is None and reading.found and reading.found.earlier_id == before.id:
+            return None
+    return catalog.photo_with_picture(library, reading.picture_hash)
+
+
+def _was_read_unturned(photo: KnownPhoto, file: PlannedFile, reading: PhotoReading) -> bool:
+    """The scans that made format 1 missed an orientation that follows a PNG's pixels."""
+    is_png = file.below.lower().endswith(".png")
+    return is_png and photo.picture_hash is None and reading.header.orientation != 1
+
+
+def _is_current(library: Library, photo: KnownPhoto, file: PlannedFile, regions: tuple[FaceTag, ...]) -> bool:
+    """Whether the stored faces are those that searching this file would give."""
+    if photo.scanned_with != file.scanned_with:
+        return False
+    if not regions:
+        return True
+    boxes = [face.box for face in face_store.faces_of(library, photo.id) if face.in_view]
+    return _cover(boxes + face_store.forgotten_boxes(library, photo.id), regions, file)
+
+
+def _honours(found: PhotoFaces, regions: tuple[FaceTag, ...], file: PlannedFile) -> bool:
+    """A first search takes the metadata at its word, but the library may know better."""
+    made = [face.box for face in found.faces if face.origin == Origin.TAG and face.found]
+    if len(pair_up(made, [region.box for region in regions])) < len(made):
+        return False
+    return not regions or _cover(
+        [face.box for face in found.faces if face.found] + found.forgotten, regions, file
+    )
+
+
+def _cover(boxes: list[Box], regions: tuple[FaceTag, ...], file: PlannedFile) -> bool:
+    if file.options.faces_mode != FacesMode.ALL:
+        return bool(boxes)
+    return len(pair_up([region.box for region in regions], boxes)) == len(regions)
+
+
+def _search_again(library: Library, task: Task) -> Outcome:
+    file = task.file
+    if task.attempt == _MOST_ATTEMPTS:
+        cause = "The file kept changing while it was read."
+        return _failure(library, replace(task, suspected=cause), Failure(cause, lasting=False))
+    # What the path held before is free for the file that holds it now.
+    if file.known and file.known.photo_id not in (None, *task.earlier):
+        catalog.mark_missing(library, [file.known.id])
+    return Outcome(replace(task, attempt=task.attempt + 1), changed=False)
+
+
+def _save_faces(
+    library: Library, file: PlannedFile, reading: PhotoReading, found: PhotoFaces, photo: KnownPhoto | None
+) -> int:
+    photo_id = photo.id if photo else None
+    # An edit takes its photo's place, unless another file still holds that. Then it gets copies of its faces.
+    besides = {file.below, file.raw_beside or file.below}
+    if not photo and found.earlier_id:
+        if not catalog.has_own_file(library, found.earlier_id, file.folder.id, besides=besides):
+            photo_id = found.earlier_id
+            catalog.disown_content(library, photo_id)
+    size = reading.header.width, reading.header.height
+    photo_id = catalog.save_photo(
+        library, photo_id, reading.content_hash, size, file.scanned_with, reading.picture_hash, reading.sketch
+    )
+    face_store.replace_faces(library, photo_id, found.faces, found.forgotten, edited=found.edited)
+    catalog.set_grouping_due(library, True)
+    return photo_id
+
+
+def _video(library: Library, task: Task, reading: VideoReading) -> Outcome:
+    file = task.file
+    if reading.content_hash is None:
+        cause = "The clip of a Live Photo, which counts as its still"
+        catalog.record_file(library, file.folder.id, file.below, file.stamp, passed_over=cause)
+        return Outcome()
+    hashes = reading.content_hash, reading.picture_hash
+    video_id = videos.with_hash(library, *hashes) or videos.add(library, *hashes, reading.duration)
+    if videos.video(library, video_id).scanned_with != file.scanned_with:
+        videos.start_over(library, video_id, file.scanned_with)
+    return _stretch(library, Task(file, video=(video_id, reading)), None)
+
+
+def _stretch(library: Library, task: Task, stretch: Stretch | None) -> Outcome:
+    assert task.video
+    file, (video_id, reading) = task.file, task.video
+    if stretch:
+        video_tracks.save(library, video_id, stretch)
+    video = videos.video(library, video_id)
+    file_id = catalog.record_file(
+        library,
+        file.folder.id,
+        file.below,
+        file.stamp if video.finished else f"{file.stamp} unfinished",
+        video_id=video_id,
+        content_hash=reading.content_hash,
+        problem=video.problem,
+    )
+    videos.list_frames(library, file_id)
+    accounts.record_sidecar_problems(library, file_id, getattr(reading.metadata, "problems", ()))
+    after = stretch.after if stretch and not video.finished else None
+    for frame in videos.frames(library, video_id, after, None):
+        metadata = replace(reading.metadata, size=(frame.width, frame.height))
+        label = file.label if frame.shows_main_face else None
+        tags.reconcile(library, frame.photo_id, file.folder, file.below, metadata, label)
+    following = None if video.finished else replace(task, suspected=None)
+    return Outcome(following, examined=bool(stretch and stretch.finished))

@@ -1,0 +1,131 @@
+"""Have the files of a plan read side by side, and reconcile the results in order, in short transactions."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from tisc_desktop.errors import Cancelled
+from tisc_desktop.jobs.scan.lookalikes import Lookalikes
+from tisc_desktop.jobs.scan.plan import PlannedFile
+from tisc_desktop.jobs.scan.pool import Pool
+from tisc_desktop.jobs.scan.reading import Reading, read_file
+from tisc_desktop.jobs.scan.reconcile import Outcome, reconcile
+from tisc_desktop.jobs.scan.tasks import Task, request_for
+from tisc_desktop.jobs.scan.video_reading import STRETCH_SECONDS, Stretch, VideoReading
+from tisc_desktop.library.database import Library
+from tisc_desktop.photos import tags
+from tisc_desktop.photos.formats import is_video
+from tisc_desktop.progress import Progress, Step
+
+_SAVE_EVERY_SECONDS = 0.5
+_SAVE_EVERY_FILES = 200
+_REPORT_EVERY_SECONDS = 0.05
+
+
+@dataclass
+class Tally:
+    stage: str = "Finding faces"
+    done: int = 0  # This and `total` count the photos of the stage, or its stretches of video.
+    total: int = 0
+    examined: int = 0
+    changed: bool = False
+
+    @property
+    def left(self) -> int:
+        return max(self.total - self.done, 0)
+
+    def count(self, reading: Reading | None, outcome: Outcome) -> None:
+        self.examined += outcome.examined
+        self.changed |= outcome.changed
+        self.done += isinstance(reading, Stretch) or not outcome.next_task
+        if isinstance(reading, VideoReading) and outcome.next_task:
+            self.total += int(reading.duration // STRETCH_SECONDS)
+
+
+def read_files(
+    library: Library,
+    files: list[PlannedFile],
+    models: str,
+    progress: Progress,
+    after_saving: Callable[[int, int], None],
+) -> Tally:
+    """Photos come first, then the files that they may stand for, then videos."""
+    tally, reported_at = Tally(), 0.0
+
+    def tick() -> None:
+        nonlocal reported_at
+        if time.monotonic() - reported_at > _REPORT_EVERY_SECONDS:
+            reported_at = time.monotonic()
+            progress(Step(tally.stage, min(tally.done, tally.total), tally.total))
+
+    def work(tasks: list[Task]) -> Iterator[tuple[Task, Callable[[], Reading | None]]]:
+        for task in tasks:
+            request = request_for(library, task, models)
+            yield task, partial(read_file, request, pool.checkpoint) if request else _nothing
+
+    def save(batch: list[tuple[Task, Reading | None]], waiting: list[Task]) -> None:
+        with library.transaction():
+            for task, reading in batch:
+                outcome = reconcile(library, task, reading, lookalikes)
+                waiting += [outcome.next_task] if outcome.next_task else []
+                tally.count(reading, outcome)
+
+    def finish(tasks: list[Task]) -> None:
+        while tasks:
+            due, tasks = _one_for_each_video(tasks)
+            readings = ((task, future.result()) for task, future in pool.in_order(work(due)))
+            _in_batches(
+                readings, partial(save, waiting=tasks), lambda: after_saving(tally.examined, tally.left)
+            )
+
+    photos = [Task(file) for file in files if not is_video(file.below)]
+    clips = [Task(file) for file in files if is_video(file.below)]
+    changed = (file.earlier_photo_id for file in files if not file.unchanged_hash)
+    lookalikes = Lookalikes(library, filter(None, changed))
+    tags.initialise()
+    with Pool(tick) as pool:
+        tally.total = len(photos)
+        finish([task for task in photos if not task.file.preferred])
+        finish([task for task in photos if task.file.preferred])
+        if clips:
+            tally.stage, tally.done, tally.total = "Finding faces in videos", 0, len(clips)
+            finish(clips)
+    progress(Step(tally.stage, tally.total, tally.total))
+    return tally
+
+
+def _one_for_each_video(tasks: list[Task]) -> tuple[list[Task], list[Task]]:
+    """Those to run now, and those of copies, which wait so that no stretch is read twice."""
+    first = {task.video[0]: task for task in reversed(tasks) if task.video}
+    due: list[Task] = []
+    waiting: list[Task] = []
+    for task in tasks:
+        (waiting if task.video and first[task.video[0]] is not task else due).append(task)
+    return due, waiting
+
+
+def _in_batches(
+    readings: Iterator[tuple[Task, Reading | None]],
+    save: Callable[[list[tuple[Task, Reading | None]]], None],
+    between: Callable[[], None],
+) -> None:
+    """What was read before a cancel is saved too."""
+    batch, saved_at = [], time.monotonic()
+    try:
+        for item in readings:
+            batch.append(item)
+            overdue = time.monotonic() - saved_at > _SAVE_EVERY_SECONDS
+            if overdue or len(batch) >= _SAVE_EVERY_FILES:
+                full, batch = batch, []
+                save(full)
+                between()
+                saved_at = time.monotonic()
+    except (Cancelled, KeyboardInterrupt):
+        save(batch)
+        raise
+    save(batch)
+
+
+def _nothing() -> None:
+    """The work for a file that needs no reading, which keeps its place in the order."""

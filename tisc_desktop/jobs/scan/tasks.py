@@ -1,0 +1,104 @@
+"""What is still to be done about a file, and what its reader has to be told from the library."""
+
+from dataclasses import dataclass
+
+from tisc_desktop.faces.tracking import LONGEST_GAP
+from tisc_desktop.jobs.scan import video_reading
+from tisc_desktop.jobs.scan.edits import Earlier
+from tisc_desktop.jobs.scan.plan import PlannedFile
+from tisc_desktop.jobs.scan.reading import PhotoRequest, Request
+from tisc_desktop.jobs.scan.video_reading import KeptView, StretchRequest, VideoReading, VideoRequest
+from tisc_desktop.library import catalog, face_store, queries, videos
+from tisc_desktop.library.catalog import KnownPhoto
+from tisc_desktop.library.database import Library
+from tisc_desktop.photos.discovery import own_stamp
+from tisc_desktop.photos.formats import is_video
+from tisc_desktop.records import FaceTag
+
+
+@dataclass(frozen=True)
+class Task:
+    """A first reading of a file. One that doesn't settle it leads to a task with more fields set."""
+
+    file: PlannedFile
+    attempt: int = 1
+    suspected: str | None = None  # The damage that the last reading met.
+    # For a photo that has to be searched again: the stored photos to compare it with, and its regions.
+    earlier: tuple[int, ...] = ()
+    regions: tuple[FaceTag, ...] | None = None
+    same_picture: bool = True  # False if equal bytes don't vouch for the stored faces' places.
+    # For a video that is known, and whose next stretch is due.
+    video: tuple[int, VideoReading] | None = None
+
+
+def request_for(library: Library, task: Task, models: str) -> Request | None:
+    """None if there is nothing to read."""
+    file = task.file
+    if task.video:
+        return _stretch_request(library, file, task.video[0], models)
+    if is_video(file.below):
+        return VideoRequest(file.path, file.found.beside, file.unchanged_hash, file.found.has_still)
+    if stand_in(library, file):
+        return None
+    known: set[str] = set()
+    earlier = [catalog.photo(library, one) for one in task.earlier]
+    if task.regions is None:
+        before = catalog.photo(library, file.earlier_photo_id)
+        known, earlier = catalog.likely_copies(library, own_stamp(file.stamp)), [before]
+        if before and before.scanned_with == file.scanned_with:
+            known |= catalog.hashes_of(library, before.id)
+        elif before:
+            known -= catalog.hashes_of(library, before.id)
+    return PhotoRequest(
+        file.path,
+        models,
+        file.options.faces_mode,
+        file.found.beside,
+        file.unchanged_hash,
+        frozenset(known),
+        tuple(_earlier(library, photo, task.same_picture) for photo in earlier if photo),
+        task.regions,
+    )
+
+
+def stand_in(library: Library, file: PlannedFile) -> int | None:
+    """The photo of a readable file that stands for this one. An edit with decisions of its own has none."""
+    if not file.preferred:
+        return None
+    if not file.found.developed and face_store.holds_decisions(library, file.earlier_photo_id):
+        return None
+    return catalog.readable_photo_at(library, file.folder.id, file.preferred)
+
+
+def _earlier(library: Library, photo: KnownPhoto, same_picture: bool) -> Earlier:
+    faces = face_store.faces_of(library, photo.id)
+    patches = queries.patches(library, [face.id for face in faces])
+    return Earlier(
+        photo.id,
+        catalog.hashes_of(library, photo.id) if same_picture else frozenset(),
+        (photo.width, photo.height),
+        [(face, patches[face.id]) for face in faces],
+        face_store.forgotten_boxes(library, photo.id),
+    )
+
+
+def _stretch_request(
+    library: Library, file: PlannedFile, video_id: int, models: str
+) -> StretchRequest | None:
+    video, options = videos.video(library, video_id), file.options
+    if video.finished:
+        return None
+    open_tracks = []
+    for track in videos.open_tracks(library, video_id, (video.read_until or 0) - LONGEST_GAP):
+        faces = [] if options.frames_per_second else queries.faces(library, track.face_ids)
+        patches = queries.patches(library, [face.id for face in faces])
+        open_tracks.append((track, [KeptView(face.quality, face.start, patches[face.id]) for face in faces]))
+    return StretchRequest(
+        file.path,
+        models,
+        options.faces_mode,
+        options.frames_per_second,
+        video.read_until,
+        tuple(open_tracks),
+        video_reading.STRETCH_SECONDS,
+    )

@@ -1,0 +1,185 @@
+"""Read a video a stretch at a time, so that a scan can save, stop and go on within it."""
+
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tisc_desktop.faces.detection import main_face
+from tisc_desktop.faces.models import Models, load
+from tisc_desktop.faces.patches import open_patch
+from tisc_desktop.faces.picture import Picture
+from tisc_desktop.faces.relocation import signature
+from tisc_desktop.faces.tracking import LONGEST_GAP, Sighting, Track, Tracker, choose_views, views_allowed
+from tisc_desktop.geometry import Box, GreenBox
+from tisc_desktop.jobs.scan.examination import examine_frame
+from tisc_desktop.library.face_store import ScannedFace
+from tisc_desktop.library.videos import StoredTrack
+from tisc_desktop.photos import fingerprint
+from tisc_desktop.photos.metadata import Beside, Metadata, read_metadata
+from tisc_desktop.records import FacesMode, Patch
+
+STRETCH_SECONDS = 20.0  # The most that a cancel loses.
+_SAMPLES_PER_SECOND = 2  # A face that is on screen for a second is seen twice.
+_LONGEST_LIVE_CLIP = 6.0  # Seconds. They last about three.
+# How alike two sightings must be to be linked: the cosine of their vectors, or else their correlation.
+_LIKE_VECTORS, _LIKE_SIGNATURES = 0.4, 0.5
+
+
+@dataclass(frozen=True)
+class VideoRequest:
+    path: Path
+    beside: Beside | None = None
+    content_hash: str | None = None  # If it is known already.
+    has_still: bool = False
+
+
+@dataclass(frozen=True)
+class VideoReading:
+    duration: float
+    metadata: Metadata
+    content_hash: str | None = None  # None for the clip of a Live Photo.
+    picture_hash: str | None = None
+
+
+class KeptView(NamedTuple):
+    quality: float
+    start: GreenBox
+    patch: Patch
+
+
+@dataclass(frozen=True)
+class StretchRequest:
+    path: Path
+    models: str
+    mode: FacesMode = FacesMode.ALL
+    frames_per_second: float = 0  # Keep every face this often. 0 keeps a few views of each track.
+    after: float | None = None  # The time of the last frame that was looked at.
+    open_tracks: tuple[tuple[StoredTrack, list[KeptView]], ...] = ()
+    seconds: float = STRETCH_SECONDS
+
+
+class View(NamedTuple):
+    time: float
+    size: tuple[int, int]  # Of its frame.
+    face: ScannedFace
+    main: bool
+
+
+@dataclass(frozen=True)
+class FollowedFace:
+    track_id: int | None  # If it goes on from an earlier stretch.
+    path: list[tuple[float, Box]]  # Where it was in each frame.
+    last_box: GreenBox
+    main: bool
+    views: list[View]  # Those to keep.
+
+
+@dataclass(frozen=True)
+class Stretch:
+    after: float | None
+    until: float | None
+    faces: list[FollowedFace] = field(default_factory=list)
+    finished: bool = False
+    problem: str | None = None
+
+
+class _Sample(NamedTuple):
+    time: float
+    picture: Picture
+    after_cut: bool
+
+
+def read_video(request: VideoRequest, checkpoint: Callable[[], None]) -> VideoReading:
+    """Which video this is. No face is looked for."""
+    from tisc_desktop.photos.video import open_video
+
+    path = request.path
+    with open_video(path) as video:
+        duration = video.duration
+        if request.has_still and 0 < duration <= _LONGEST_LIVE_CLIP:
+            return VideoReading(duration, Metadata((0, 0)))
+        picture_hash = None if request.content_hash else video.picture_hash(checkpoint)
+    content_hash = request.content_hash or fingerprint.content_hash(path, checkpoint)
+    return VideoReading(duration, read_metadata(path, None, request.beside), content_hash, picture_hash)
+
+
+def read_stretch(request: StretchRequest, checkpoint: Callable[[], None]) -> Stretch:
+    models, after = load(request.models), request.after
+    tracker = Tracker(_LIKE_VECTORS if models.recogniser else _LIKE_SIGNATURES)
+    resumed: dict[Track, tuple[StoredTrack, list[KeptView]]] = {}
+    seen: dict[Track, list[View]] = {}
+    until, finished, problem = after, False, None
+    with closing(_samples(request, checkpoint)) as samples:
+        for sample in samples:
+            if not isinstance(sample, _Sample):
+                finished, problem = True, sample
+                break
+            time, picture, after_cut = sample
+            if after_cut:
+                tracker.cut()
+            if after is not None and time <= after:
+                for stored, kept in request.open_tracks:
+                    if stored.last_time == time:
+                        resumed[tracker.resume(_sighting(time, picture, stored.last_box, models))] = (
+                            stored,
+                            kept,
+                        )
+                continue
+            found = examine_frame(picture, models, request.mode, checkpoint)
+            faces, main = found.faces, main_face([one.detection for one in found.placed], *found.size)
+            tracks = tracker.see(time, [_sighting(time, picture, face.start, models) for face in faces])
+            for index, (track, face) in enumerate(zip(tracks, faces, strict=True)):
+                seen.setdefault(track, []).append(View(time, found.size, face, index == main))
+            until = time
+            if time >= (after or 0) + request.seconds:
+                break
+    followed = [
+        _followed(views, *resumed.get(track, (None, [])), dense=request.frames_per_second > 0)
+        for track, views in seen.items()
+        # A doubtful face that shows in one frame alone is more likely a flicker of the detector.
+        if track in resumed or len(views) > 1 or views[0].face.confidence >= models.detector.plan.sure
+    ]
+    return Stretch(after, until, followed, finished, problem)
+
+
+def _samples(
+    request: StretchRequest, checkpoint: Callable[[], None]
+) -> Generator[_Sample | str | None, None, None]:
+    """The frames to look at, and then what was wrong with the video's end, or None.
+
+    They start a little early, where the open tracks were last seen. As this is a generator,
+    a fault in the work on a frame isn't blamed on the file.
+    """
+    from tisc_desktop.photos.video import open_video
+
+    start = 0.0 if request.after is None else request.after - LONGEST_GAP
+    with open_video(request.path) as video:
+        for frame in video.samples(request.frames_per_second or _SAMPLES_PER_SECOND, start, checkpoint):
+            yield _Sample(frame.time, Picture(frame.pixels(), np.eye(2, 3)), frame.after_cut)
+        yield video.early_end()
+
+
+def _sighting(time: float, picture: Picture, start: GreenBox, models: Models) -> Sighting:
+    look = models.recogniser.vector(picture, start) if models.recogniser else signature(picture, start)
+    return Sighting(time, start, look)
+
+
+def _followed(
+    views: list[View], stored: StoredTrack | None, kept: list[KeptView], *, dense: bool
+) -> FollowedFace:
+    if stored and not stored.face_ids:  # The person was forgotten.
+        chosen = []
+    elif dense:
+        chosen = views
+    else:
+        every = kept + [KeptView(view.face.scores[2], view.face.start, view.face.patch) for view in views]
+        allowed = views_allowed(views[-1].time - (stored.first_time if stored else views[0].time))
+        rated = [(one.quality, signature(open_patch(one.patch), one.start)) for one in every]
+        chosen = [views[index - len(kept)] for index in choose_views(rated, len(kept), allowed)]
+    path = [(view.time, view.face.box) for view in views]
+    main = 2 * sum(view.main for view in views) > len(views)
+    return FollowedFace(stored.id if stored else None, path, views[-1].face.start, main, chosen)
