@@ -112,7 +112,6 @@ def test_raw_is_developed_upright_at_full_or_half_size(tmp_path, orientation):
     path = write_dng(tmp_path / "照片.DNG", upright, orientation)
     full, half = decode(path), decode(path, longest_side=100)
     assert (full.width, full.height, full.orientation) == (200, 100, orientation)
-    assert full.taken_at == "2019-07-14 09:30:00"
     for channel in (0, 1):
         assert np.corrcoef(full.pixels[..., channel].ravel(), upright[..., channel].ravel())[0, 1] > 0.98
     assert difference(half.pixels, full.pixels[::2, ::2]) < 4
@@ -133,17 +132,6 @@ def test_every_real_file_decodes_to_the_shape_of_its_header():
 def test_heif_is_not_turned_twice_and_200_megapixels_are_admitted():
     header = read_header(shared("data/formats/pillow_heif/200MP.heic"))
     assert (header.width, header.height, header.orientation) == (12240, 16320, 6)
-
-
-@pytest.mark.parametrize(
-    ("written", "taken_at"),
-    [("2004:02:29 23:59:01", "2004-02-29 23:59:01"), ("0000:00:00 00:00:00", None), ("    :  :  ", None)],
-)
-def test_the_date_comes_from_exif(tmp_path, written, taken_at):
-    exif = Image.Exif()
-    exif.get_ifd(0x8769)[0x9003] = written
-    Image.fromarray(ramps()).save(tmp_path / "a.jpg", exif=exif)
-    assert decode(tmp_path / "a.jpg").taken_at == taken_at
 
 
 def test_content_counts_rather_than_the_suffix(tmp_path):

@@ -169,7 +169,8 @@ def save_photo(
         library.value(
             """INSERT INTO photos (id, content_hash, width, height, scanned_with, picture_hash, sketch)
                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (id) DO UPDATE
-               SET (content_hash, width, height, scanned_with, picture_hash, sketch) = (?2, ?3, ?4, ?5, ?6, ?7)
+               SET (content_hash, width, height, scanned_with, picture_hash, sketch)
+                 = (?2, ?3, ?4, ?5, ?6, ?7)
                RETURNING id""",
             (photo_id, content_hash, *size, scanned_with, picture_hash, sketch),
         )
@@ -185,7 +186,8 @@ def follow_content(library: Library, photo_id: int, content_hash: str) -> None:
     """Keep the photo's own hash that of a file which it still has."""
     library.execute(
         """UPDATE OR IGNORE photos SET content_hash = ?2 WHERE id = ?1 AND NOT EXISTS (
-               SELECT 1 FROM files WHERE photo_id = ?1 AND NOT missing AND content_hash = photos.content_hash)""",
+               SELECT 1 FROM files
+               WHERE photo_id = ?1 AND NOT missing AND content_hash = photos.content_hash)""",
         (photo_id, content_hash),
     )
 

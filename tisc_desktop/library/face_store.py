@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tisc_desktop.geometry import Box, GreenBox
+from tisc_desktop.library import tag_store
 from tisc_desktop.library.database import Library, id_list
 from tisc_desktop.records import DetectorKind, Origin, Patch
 from tisc_engine.transforms import compose, invert
@@ -15,8 +16,10 @@ _PLACE = f"origin, x, y, width, height, {_START}, landmarks, confidence, detecto
 _GREEN = "green_x, green_y, green_size, green_angle"
 _DRAWN = "EXISTS (SELECT 1 FROM drawn_faces WHERE face_id = faces.id)"
 # A folder's name is left out: it goes to whichever face is the main one now.
-_DECIDED = """(
-    EXISTS (SELECT 1 FROM assignments WHERE face_id = faces.id AND NOT (imported AND state = 'unconfirmed'))
+_DECIDED = f"""(
+    {tag_store.MADE_BY_A_REGION}
+    OR EXISTS (SELECT 1 FROM assignments
+               WHERE face_id = faces.id AND NOT (imported AND state = 'unconfirmed'))
     OR EXISTS (SELECT 1 FROM rejections WHERE face_id = faces.id)
     OR EXISTS (SELECT 1 FROM hand_boxes WHERE face_id = faces.id)
     OR EXISTS (SELECT 1 FROM separations WHERE face_id = faces.id OR other_face_id = faces.id))"""
@@ -25,7 +28,6 @@ _COPIED_WITH_A_FACE = {
     "rejections": ", group_id",
     "hand_boxes": f", {_GREEN}",
     "drawn_faces": "",
-    "imported_names": ", confirmed, name, group_id",
 }
 
 
@@ -160,6 +162,7 @@ def _carry_over(library: Library, photo_id: int, face: ScannedFace, face_id: int
             library.execute(
                 f"INSERT INTO {table} SELECT ?{columns} FROM {table} WHERE face_id = ?", (face_id, original)
             )
+        tag_store.copy_with_face(library, original, face_id)
     else:
         jpeg = library.value("SELECT jpeg FROM patches WHERE face_id = ?", (face_id,))
         if jpeg != face.patch.jpeg or not np.allclose(start, face.start):

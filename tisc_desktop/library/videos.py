@@ -82,7 +82,8 @@ def frames(library: Library, video_id: int, after: float | None, until: float | 
     rows = library.rows(
         """SELECT id, time, width, height, EXISTS (
                SELECT 1 FROM faces JOIN tracks ON tracks.id = track_id WHERE photo_id = photos.id AND main)
-           FROM photos WHERE video_id = ? AND coalesce(time > ?, 1) AND coalesce(time <= ?, 1) ORDER BY time""",
+           FROM photos
+           WHERE video_id = ? AND coalesce(time > ?, 1) AND coalesce(time <= ?, 1) ORDER BY time""",
         (video_id, after, until),
     )
     return [StoredFrame(*row) for row in rows]
@@ -93,7 +94,8 @@ def frame_at(library: Library, video_id: int, time: float, size: tuple[int, int]
     return int(
         library.value(
             """INSERT INTO photos (content_hash, width, height, scanned_with, video_id, time)
-               VALUES (?, ?, ?, '', ?, ?) ON CONFLICT (content_hash) DO UPDATE SET time = time RETURNING id""",
+               VALUES (?, ?, ?, '', ?, ?) ON CONFLICT (content_hash) DO UPDATE SET time = time
+               RETURNING id""",
             (f"{video_id}@{time:.3f}", *size, video_id, time),
         )
     )
@@ -126,7 +128,10 @@ def open_tracks(library: Library, video_id: int, since: float) -> list[StoredTra
                AND last_time >= (SELECT max(first_time) FROM tracks WHERE video_id = ?1) ORDER BY id""",
         (video_id, since),
     )
-    return [StoredTrack(*row[:3], GreenBox(*json.loads(row[3])), sorted(json.loads(row[4]))) for row in rows]
+    return [
+        StoredTrack(track_id, first, last, GreenBox(*json.loads(box)), sorted(json.loads(face_ids)))
+        for track_id, first, last, box, face_ids in rows
+    ]
 
 
 def save_track(

@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO
@@ -47,7 +46,6 @@ class Header:
 class Decoded(Header):
     pixels: np.ndarray  # Upright sRGB, shape (rows, columns, 3), uint8, read-only.
     to_photo: np.ndarray  # 2×3, from one of `pixels` to a pixel of the full-size photo.
-    taken_at: str | None  # 'YYYY-MM-DD HH:MM:SS'.
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,6 @@ class _Source:
     pending_orientation: int  # What the format's own decoder leaves for us to apply.
     # Offered a factor to reduce by, it also returns the part of it that it could apply while decoding.
     load: Callable[[int], tuple[Image.Image, int]]
-    taken_at: Callable[[], str | None]  # LibRaw unpacks the whole file to tell.
 
 
 def read_header(path: Path) -> Header:
@@ -80,9 +77,9 @@ def decode(path: Path, *, longest_side: int | None = None, time: float | None = 
             image = colour.to_srgb(image.reduce(late) if late > 1 else image, profile)
             if source.pending_orientation in _UPRIGHT:
                 image = image.transpose(_UPRIGHT[source.pending_orientation])
-            pixels, taken_at = np.asarray(image), source.taken_at()
+            pixels = np.asarray(image)
     to_photo = _to_photo(header, pixels, early * late, source.pending_orientation)
-    return Decoded(**vars(header), pixels=pixels, to_photo=to_photo, taken_at=taken_at)
+    return Decoded(**vars(header), pixels=pixels, to_photo=to_photo)
 
 
 @contextmanager
@@ -127,7 +124,7 @@ def _frame_source(path: Path, time: float) -> Iterator[_Source]:
 
     with open_video(path) as video:
         image = Image.fromarray(video.frame_at(time).pixels())
-        yield _Source(Header(*image.size, 1), 1, lambda wanted: (image, 1), lambda: None)
+        yield _Source(Header(*image.size, 1), 1, lambda wanted: (image, 1))
 
 
 @cache
@@ -165,12 +162,12 @@ def _pillow_source(path: Path, file: BinaryIO) -> Iterator[_Source]:
     with image:
         if image.format == "PNG" and "exif" not in image.info and (exif := _late_exif(file)):
             image.info["exif"] = exif
-        orientation, taken_at = _exif_facts(image)
+        orientation = _exif_orientation(image)
         # These two readers turn the picture themselves, and already report its upright size.
         pending = 1 if image.format in ("HEIF", "TIFF") else orientation
         width, height = image.size[::-1] if pending > 4 else image.size
         orientation = image.info.get("original_orientation") or orientation
-        yield _Source(Header(width, height, orientation), pending, load, lambda: taken_at)
+        yield _Source(Header(width, height, orientation), pending, load)
 
 
 def _with_end_marker(file: BinaryIO, size: tuple[int, int]) -> Image.Image | None:
@@ -209,7 +206,7 @@ def _jpeg_xl_source(path: Path, file: BinaryIO) -> Iterator[_Source]:
         undone = _UPRIGHT.get({6: 8, 8: 6}.get(orientation, orientation))
         return unpacked if undone is None else unpacked.transpose(undone), 1
 
-    yield _Source(header, orientation, load, lambda: None)
+    yield _Source(header, orientation, load)
 
 
 def _webp_pixels(image: Image.Image, file: BinaryIO) -> Image.Image:
@@ -225,19 +222,14 @@ def _webp_pixels(image: Image.Image, file: BinaryIO) -> Image.Image:
     return decoded
 
 
-def _exif_facts(image: Image.Image) -> tuple[int, str | None]:
-    orientation, taken_at = 1, None
+def _exif_orientation(image: Image.Image) -> int:
     try:
         # PNG's own `getexif` may decode the whole picture.
         exif = Image.Image.getexif(image) if image.format == "PNG" else image.getexif()
-        if exif.get(ExifTags.Base.Orientation) in _UPRIGHT:
-            orientation = int(exif[ExifTags.Base.Orientation])
-        moment = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
-        moment = moment or exif[ExifTags.Base.DateTime]
-        taken_at = datetime.fromisoformat(moment[:19].replace(":", "-", 2)).isoformat(" ")
-    except Exception:  # Missing or damaged tags are no reason to refuse a good picture.
-        pass
-    return orientation, taken_at
+        orientation = exif.get(ExifTags.Base.Orientation, 1)
+        return int(orientation) if orientation in _UPRIGHT else 1
+    except Exception:  # Damaged tags are no reason to refuse a good picture.
+        return 1
 
 
 @contextmanager
@@ -252,10 +244,6 @@ def _raw_source(path: Path, file: BinaryIO) -> Iterator[_Source]:
         factor = round(sizes.width / pixels.shape[1])
         return Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels), factor
 
-    def taken_at() -> str | None:
-        moment = raw.other.timestamp
-        return moment.isoformat(" ") if moment and moment.year > 1970 else None
-
     with rawpy.RawPy() as raw:
         try:
             raw.open_buffer(file)
@@ -266,4 +254,4 @@ def _raw_source(path: Path, file: BinaryIO) -> Iterator[_Source]:
         sizes = raw.sizes
         orientation = _ORIENTATION_OF_RAW_FLIP[sizes.flip & 7]
         width, height = (sizes.height, sizes.width) if orientation > 4 else (sizes.width, sizes.height)
-        yield _Source(Header(width, height, orientation), orientation, load, taken_at)
+        yield _Source(Header(width, height, orientation), orientation, load)

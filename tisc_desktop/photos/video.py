@@ -117,7 +117,8 @@ class Video:
         """Once all frames are decoded: what to tell the user if they fell well short of the stated length."""
         if self.reached >= min(0.9 * self.duration, self.duration - _LONGEST_LAST_FRAME):
             return None
-        return f"The video is damaged or cut short: {self.reached:.0f} of its {self.duration:.0f} seconds were read."
+        part = f"{self.reached:.0f} of its {self.duration:.0f} seconds"
+        return f"The video is damaged or cut short: {part} were read."
 
     def _check_length(self, seconds: float) -> None:
         if seconds > MAX_HOURS * 3600:

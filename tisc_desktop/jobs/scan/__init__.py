@@ -73,6 +73,7 @@ def scan(
 ) -> ScanReport:
     """`after_saving` runs between transactions, with the number of photos examined and of files left."""
     from tisc_desktop.faces.models import load
+    from tisc_desktop.jobs.tags.reconcile import settle as settle_metadata
 
     reported_at = 0.0
 
@@ -96,6 +97,7 @@ def scan(
             tally = read_files(library, plan.files, choice, progress, after_saving)
             examined, changed = tally.examined, changed or tally.changed
         changed = bool(catalog.settle(library)) or changed
+        changed = settle_metadata(library) or changed
         missing = shown - face_store.shown_ids(library)
         problems = accounts.problems(library)
         nomedia = [root / below for root, below in accounts.nomedia_folders(library)]

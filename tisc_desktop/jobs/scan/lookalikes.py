@@ -38,7 +38,9 @@ class Lookalikes:
                 continue
             own = signature(open_patch(face.patch), face.start)
             mirrored = own.reshape(SIGNATURE_SIDE, -1)[:, ::-1].ravel()
-            alike = (np.array([self._signature(index) for index in near]) @ np.c_[own, mirrored]).max(axis=1)
+            alike = (
+                np.array([self._signature(index) for index in near.tolist()]) @ np.c_[own, mirrored]
+            ).max(axis=1)
             for index in np.flatnonzero(alike >= (_ALIKE_WHOLE if face.origin == Origin.WHOLE else _ALIKE)):
                 photo_id = self._faces[near[index]][0]
                 likeness[photo_id] = likeness.get(photo_id, 0) + alike[index]
@@ -56,7 +58,8 @@ class Lookalikes:
     @cached_property
     def _faces(self) -> list[tuple[int, int, GreenBox, int, int]]:
         rows = self._library.rows(
-            """SELECT photo_id, faces.id, start_x, start_y, start_size, start_angle, photos.width, photos.height
+            """SELECT photo_id, faces.id, start_x, start_y, start_size, start_angle,
+                      photos.width, photos.height
                FROM faces JOIN photos ON photos.id = photo_id
                WHERE photo_id IN (SELECT value FROM json_each(?)) AND NOT retired ORDER BY faces.id""",
             (self._ids,),
@@ -87,7 +90,7 @@ class Lookalikes:
 
 
 def _place(start: GreenBox, width: int, height: int) -> tuple[float, ...]:
-    """The photo's shape, and the face's size and place, in terms that resizing, turning and mirroring keep."""
+    """The photo's shape and the face's size and place, in terms that resizing and turning keep."""
     longest = max(width, height)
     offsets = abs(start.centre_x - (width - 1) / 2), abs(start.centre_y - (height - 1) / 2)
     return (

@@ -51,7 +51,6 @@ class PhotoReading:
     picture_hash: str = ""  # This and the sketch are empty if it wasn't decoded.
     sketch: bytes = b""
     found: PhotoFaces | None = None  # None if it wasn't searched.
-    taken_at: str | None = None
 
 
 class Failure(NamedTuple):
@@ -94,12 +93,12 @@ def _read_photo(request: PhotoRequest, checkpoint: Callable[[], None]) -> PhotoR
     picture_hash = fingerprint.picture_hash(decoded.pixels, header.width, header.height, header.orientation)
     identity = content_hash, header, metadata, picture_hash, fingerprint.sketch(decoded.pixels)
     if picture_hash in request.known:
-        return PhotoReading(*identity, taken_at=decoded.taken_at)
+        return PhotoReading(*identity)
     regions = metadata.tags if request.regions is None else request.regions
-    from_camera = metadata.from_camera or decoded.taken_at is not None
-    found = examine_photo(path, decoded, load(request.models), request.mode, regions, from_camera, checkpoint)
+    models = load(request.models)
+    found = examine_photo(path, decoded, models, request.mode, regions, metadata.from_camera, checkpoint)
     for earlier in request.earlier:
         edited = earlier.hashes.isdisjoint((content_hash, picture_hash))
         if faces := carried_over(found, earlier, edited, checkpoint):
-            return PhotoReading(*identity, faces, decoded.taken_at)
-    return PhotoReading(*identity, PhotoFaces(found.faces, []), decoded.taken_at)
+            return PhotoReading(*identity, faces)
+    return PhotoReading(*identity, PhotoFaces(found.faces, []))

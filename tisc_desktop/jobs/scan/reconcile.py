@@ -74,36 +74,36 @@ def _photo(library: Library, task: Task, reading: PhotoReading, lookalikes: Look
     file, found = task.file, reading.found
     photo = _stored_photo(library, file, reading)
     earlier_id = photo.id if photo else found.earlier_id if found else None
-    regions = tuple(tags.expected_faces(library, reading.metadata))
+    regions = tuple(tags.expected_faces(library, reading.metadata, earlier_id, file.path))
     turned = photo is not None and _was_read_unturned(photo, file, reading)
-    current = photo and not turned and _is_current(library, photo, file, regions)
-    if not current:
-        first_search = task.regions is None
-        compared = (earlier_id,) if earlier_id else ()
-        if found and first_search and not earlier_id:
-            compared = lookalikes.of(reading.metadata.size, found.faces, reading.sketch)
-        if first_search:
-            usable = found and found.earlier_id == next(iter(compared), None) and not turned
-            usable = usable and found and _honours(found, regions, file)
-        else:
-            usable = found and (not photo or photo.id in task.earlier)
-        if not (found and usable):
-            return _search_again(
-                library, replace(task, earlier=compared, regions=regions, same_picture=not turned)
-            )
-        photo_id = _save_faces(library, file, reading, found, photo)
-    else:
-        assert photo
-        photo_id = photo.id
+    if photo and not turned and _is_current(library, photo, file, regions):
+        _save_file(library, file, reading, photo.id)
+        return Outcome()
+    again = replace(
+        task, earlier=(earlier_id,) if earlier_id else (), regions=regions, same_picture=not turned
+    )
+    if found is None:
+        return _search_again(library, again)
+    if task.regions is None:  # A first search knows only the file's path, and takes its metadata at its word.
+        if not earlier_id and (guesses := lookalikes.of(reading.metadata.size, found.faces, reading.sketch)):
+            return _search_again(library, replace(again, earlier=guesses))
+        if found.earlier_id != earlier_id or turned or not _honours(found, regions, file):
+            return _search_again(library, again)
+    elif (photo and photo.id not in task.earlier) or (
+        regions != task.regions and not _honours(found, regions, file)
+    ):
+        return _search_again(library, again)
+    _save_file(library, file, reading, _save_faces(library, file, reading, found, photo))
+    return Outcome(examined=True)
+
+
+def _save_file(library: Library, file: PlannedFile, reading: PhotoReading, photo_id: int) -> None:
     file_id = catalog.record_file(
         library, file.folder.id, file.below, file.stamp, photo_id, content_hash=reading.content_hash
     )
     catalog.follow_content(library, photo_id, reading.content_hash)
-    if reading.picture_hash:
-        library.execute("UPDATE photos SET taken_at = ? WHERE id = ?", (reading.taken_at, photo_id))
-    accounts.record_sidecar_problems(library, file_id, getattr(reading.metadata, "problems", ()))
+    accounts.record_sidecar_problems(library, file_id, reading.metadata.problems)
     tags.reconcile(library, photo_id, file.folder, file.below, reading.metadata, file.label)
-    return Outcome(examined=not current)
 
 
 def _stored_photo(library: Library, file: PlannedFile, reading: PhotoReading) -> KnownPhoto | None:
@@ -136,7 +136,7 @@ def _is_current(library: Library, photo: KnownPhoto, file: PlannedFile, regions:
 
 
 def _honours(found: PhotoFaces, regions: tuple[FaceTag, ...], file: PlannedFile) -> bool:
-    """A first search takes the metadata at its word, but the library may know better."""
+    """Whether these regions have their faces, and no other region made one."""
     made = [face.box for face in found.faces if face.origin == Origin.TAG and face.found]
     if len(pair_up(made, [region.box for region in regions])) < len(made):
         return False
@@ -168,10 +168,10 @@ def _save_faces(
     photo_id = photo.id if photo else None
     # An edit takes its photo's place, unless another file still holds that. Then it gets copies of its faces.
     besides = {file.below, file.raw_beside or file.below}
-    if not photo and found.earlier_id:
-        if not catalog.has_own_file(library, found.earlier_id, file.folder.id, besides=besides):
-            photo_id = found.earlier_id
-            catalog.disown_content(library, photo_id)
+    earlier_id = None if photo else found.earlier_id
+    if earlier_id and not catalog.has_own_file(library, earlier_id, file.folder.id, besides=besides):
+        photo_id = earlier_id
+        catalog.disown_content(library, photo_id)
     size = reading.header.width, reading.header.height
     photo_id = catalog.save_photo(
         library, photo_id, reading.content_hash, size, file.scanned_with, reading.picture_hash, reading.sketch
@@ -210,7 +210,7 @@ def _stretch(library: Library, task: Task, stretch: Stretch | None) -> Outcome:
         problem=video.problem,
     )
     videos.list_frames(library, file_id)
-    accounts.record_sidecar_problems(library, file_id, getattr(reading.metadata, "problems", ()))
+    accounts.record_sidecar_problems(library, file_id, reading.metadata.problems)
     after = stretch.after if stretch and not video.finished else None
     for frame in videos.frames(library, video_id, after, None):
         metadata = replace(reading.metadata, size=(frame.width, frame.height))
