@@ -1,0 +1,125 @@
+"""Choose good frontal faces of one person, spread over time, without near-duplicates."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from tisc_desktop.faces.patches import open_patch
+from tisc_desktop.jobs.movie.options import PARAMETERS
+from tisc_desktop.library import queries, search
+from tisc_desktop.library.database import Library
+from tisc_desktop.progress import Progress, Step, silent
+from tisc_desktop.records import Face, FaceState, Photo
+
+
+class Shot(NamedTuple):
+    face: Face
+    photo: Photo
+
+
+def shots_of(library: Library, group_id: int) -> list[Shot]:
+    """All of a person's faces by date. Undated ones come last, in the order of their files' names."""
+    with library.snapshot():
+        faces = queries.faces(library, search.face_ids(library, search.Selection(group_id)))
+        photos = queries.photos(library, {face.photo_id for face in faces})
+    shots = [Shot(face, photos[face.photo_id]) for face in faces if face.photo_id in photos]
+    return sorted(
+        shots,
+        key=lambda one: (
+            not one.photo.taken_at,
+            one.photo.taken_at or "",
+            one.photo.path,
+            one.photo.time or 0,
+        ),
+    )
+
+
+def choose(library: Library, shots: Sequence[Shot], count: int, progress: Progress = silent) -> set[int]:
+    """The ids of at most `count` of the faces that `shots_of` gave."""
+    chosen: list[Shot] = []
+    details: list[np.ndarray] = []
+    pool = _pool(shots)
+    merits, moments = np.array([_merit(shot.face) for shot in pool]), _moments(pool)
+    gaps = np.full(len(pool), np.ptp(moments) if pool else 0.0)
+    for index in _best_in_widest_gap(merits, gaps):
+        progress(Step("Choosing faces", len(chosen), count))
+        shot = pool[index]
+        if any(_same_moment(shot, other) for other in chosen):
+            continue
+        detail = _detail(library, shot.face)
+        if any(detail @ other > PARAMETERS.copy_likeness for other in details):
+            continue
+        chosen.append(shot)
+        details.append(detail)
+        if len(chosen) == count:
+            break
+        np.minimum(gaps, np.abs(moments - moments[index]), out=gaps)
+    return {shot.face.id for shot in chosen}
+
+
+def _pool(shots: Sequence[Shot]) -> list[Shot]:
+    trusted = [shot for shot in shots if not shot.face.flagged]
+    good = [
+        shot
+        for shot in trusted
+        if abs(shot.face.yaw or 0) <= PARAMETERS.most_yaw and shot.face.quality >= PARAMETERS.least_quality
+    ]
+    for enough in ([shot for shot in good if shot.photo.taken_at], good):
+        if len(enough) >= PARAMETERS.fewest:
+            return enough
+    best = sorted(trusted, key=lambda shot: -_merit(shot.face))[: PARAMETERS.fewest]
+    wanted = {shot.face.id for shot in good + best}
+    return [shot for shot in trusted if shot.face.id in wanted]
+
+
+def _merit(face: Face) -> float:
+    frontal = 1 / (1 + ((face.yaw or 0) / PARAMETERS.most_yaw) ** 2)
+    size = min(face.green.size / PARAMETERS.ample_face, 1) ** 0.5
+    return (
+        face.quality
+        * frontal
+        * size
+        * (PARAMETERS.suggested_weight if face.state == FaceState.SUGGESTED else 1)
+    )
+
+
+def _moments(shots: Sequence[Shot]) -> np.ndarray:
+    """In days. Where some photos lack a date, their order stands in for time."""
+    if not all(shot.photo.taken_at for shot in shots):
+        return np.arange(len(shots), dtype=float)
+    return np.array([_seconds(shot.photo) / 86_400 for shot in shots])
+
+
+def _seconds(photo: Photo) -> float:
+    return (datetime.fromisoformat(photo.taken_at or "") - datetime.min).total_seconds()
+
+
+def _best_in_widest_gap(merits: np.ndarray, gaps: np.ndarray) -> Iterator[int]:
+    """Each index once. The caller narrows `gaps`, each face's distance to a chosen one, as it goes."""
+    tried = np.zeros(len(merits), bool)
+    for _ in merits:
+        index = int(np.argmax(np.where(tried, -1, merits * np.sqrt(gaps + 1e-3))))
+        tried[index] = True
+        yield index
+
+
+def _same_moment(one: Shot, other: Shot) -> bool:
+    if one.photo.id == other.photo.id or (one.face.track_id and one.face.track_id == other.face.track_id):
+        return True
+    # Midnight and noon are what programs write for a time that isn't known.
+    timed = all(
+        photo.taken_at and photo.taken_precision == "second" and not photo.taken_at.endswith(":00:00")
+        for photo in (one.photo, other.photo)
+    )
+    return timed and abs(_seconds(one.photo) - _seconds(other.photo)) <= PARAMETERS.burst_seconds
+
+
+def _detail(library: Library, face: Face) -> np.ndarray:
+    """The aligned head without its light, at unit length."""
+    patch = open_patch(queries.patches(library, [face.id])[face.id])
+    grey = patch.grey().face(face.green, 32, 40).pixels.astype(np.float32)
+    detail = (cv2.GaussianBlur(grey, (0, 0), 0.8) - cv2.GaussianBlur(grey, (0, 0), 3)).ravel()
+    return detail / (np.linalg.norm(detail) + 1e-6)

@@ -1,0 +1,95 @@
+"""A person's chosen faces, aligned and in order: all that drawing them needs from the library."""
+
+import calendar
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from tisc_desktop.errors import UserError
+from tisc_desktop.faces.patches import open_patch
+from tisc_desktop.faces.picture import Picture
+from tisc_desktop.geometry import GreenBox
+from tisc_desktop.jobs.movie.choice import Shot, choose, shots_of
+from tisc_desktop.jobs.movie.options import MOST_FACES, PARAMETERS
+from tisc_desktop.jobs.movie.refinement import refined
+from tisc_desktop.library import births, movies, queries
+from tisc_desktop.library.database import Library
+from tisc_desktop.progress import Progress, silent
+from tisc_desktop.records import Patch, Photo
+
+_GREY_CHROMA = 3  # Grey levels. Below this a photo is black and white, or toned.
+
+
+@dataclass(frozen=True)
+class Slide:
+    face_id: int
+    photo: Photo
+    box: GreenBox
+    patch: Patch  # Stands in for a photo that can't be read.
+    gammas: np.ndarray  # For red, green and blue: they even its light with the others'.
+    captions: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Reel:
+    slides: list[Slide]
+    unused: list[int]  # The person's other faces, by date.
+    has_ages: bool
+
+
+def load(
+    library: Library,
+    group_id: int,
+    count: int,
+    edits: movies.Edits | None = None,
+    progress: Progress = silent,
+) -> Reel:
+    """Without `edits`, those that the library has kept for this person."""
+    with library.snapshot():
+        dropped, added = edits or movies.edits(library, group_id)
+        shots = shots_of(library, group_id)
+        wanted = choose(library, shots, count, progress) - dropped | added
+        used = [shot for shot in shots if shot.face.id in wanted]
+        if len(used) > MOST_FACES:
+            raise UserError(f"A face movie has at most {MOST_FACES} faces, and this one has {len(used):,}.")
+        patches = queries.patches(library, [shot.face.id for shot in used])
+        born = births.births(library).get(group_id)
+    unused = [shot.face.id for shot in shots if shot.face.id not in wanted]
+    return Reel(_slides(used, patches, born, progress) if used else [], unused, born is not None)
+
+
+def _slides(
+    shots: list[Shot], patches: dict[int, Patch], born: str | None, progress: Progress
+) -> list[Slide]:
+    pictures = [open_patch(patches[shot.face.id]) for shot in shots]
+    boxes = refined([shot.face for shot in shots], pictures, progress)
+    return [
+        Slide(face.id, photo, box, patches[face.id], gammas, _captions(photo, born))
+        for (face, photo), box, gammas in zip(shots, boxes, _gammas(pictures, boxes), strict=True)
+    ]
+
+
+def _captions(photo: Photo, born: str | None) -> dict[str, str]:
+    year, _, month = (photo.taken_iso or "")[:7].partition("-")
+    date = f"{calendar.month_name[int(month)]} {year}" if month else year
+    return {"date": date, "age": births.age_text(born, photo.taken_iso).capitalize(), "none": ""}
+
+
+def _gammas(pictures: Sequence[Picture], boxes: Sequence[GreenBox]) -> np.ndarray:
+    """Each face is brought to this person's own usual tone. A gamma leaves black and white in place."""
+    faces = [picture.face(box, 32, 20).pixels for picture, box in zip(pictures, boxes, strict=True)]
+    depths = np.log(-np.log(np.clip([face.mean(axis=(0, 1)) / 255 for face in faces], 0.02, 0.98)))
+    levels = depths.mean(axis=1, keepdims=True)
+    casts, changes = depths - levels, (np.median(levels) - levels).repeat(3, axis=1)
+    coloured = [
+        cv2.cvtColor(face, cv2.COLOR_RGB2YCrCb)[..., 1:].std(axis=(0, 1)).max() > _GREY_CHROMA
+        for face in faces
+    ]
+    if any(coloured):
+        changes[coloured] += PARAMETERS.colour_evening * (
+            np.median(casts[coloured], axis=0) - casts[coloured]
+        )
+    limit = np.log(PARAMETERS.most_gamma)
+    return np.exp(np.clip(changes, -limit, limit))

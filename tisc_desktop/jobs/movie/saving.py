@@ -1,0 +1,142 @@
+"""Save a reel as a movie, a poster or an average face."""
+
+import math
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from tisc_desktop.errors import UserError
+from tisc_desktop.jobs.movie import encoding, stills, timing
+from tisc_desktop.jobs.movie.options import PICTURE_SUFFIXES, MovieOptions
+from tisc_desktop.jobs.movie.reel import Reel
+from tisc_desktop.jobs.movie.stills import Stage, Still
+from tisc_desktop.library import movies
+from tisc_desktop.library.database import Library
+from tisc_desktop.progress import Progress, Step, silent
+from tisc_desktop.wording import counted
+
+_POSTER_WIDTH, _WIDEST_TILE = 4800, 800  # 300 dots an inch at 40 cm.
+_PORTRAIT_HEIGHT, _PORTRAIT_FACE = 1.25, 0.56  # In widths.
+_AVERAGE_WIDTH = 1600
+
+
+@dataclass
+class Saved:
+    what: str
+    path: Path
+    problems: list[tuple[Path, str]] = field(default_factory=list)
+
+    @property
+    def summary(self) -> str:
+        text = f"Saved {self.what} as {self.path}."
+        if self.problems:
+            unread = counted(len(self.problems), "photo")
+            text += f" For {unread} that couldn't be read, the library's small picture stands in."
+        return text
+
+
+def check_target(library: Library, path: Path, suffixes: Sequence[str]) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise UserError(f"The name {path.name} must end in {' or '.join(suffixes)}.")
+    if not path.parent.is_dir():
+        raise UserError(f"There is no folder at {path.parent}.")
+    if path.is_dir():
+        raise UserError(f"{path} is a folder.")
+    if path.exists() and movies.is_own_file(library, path.resolve()):
+        raise UserError(f"{path} is one of the library's photos or videos. Choose another name.")
+
+
+def save_movie(
+    library: Library, reel: Reel, path: Path, options: MovieOptions, progress: Progress = silent
+) -> Saved:
+    if options.sound and options.sound.resolve() == path.resolve():
+        raise UserError(f"{path} is the movie's sound. Choose another name.")
+    count = len(reel.slides)
+    seconds = round(timing.duration(count, options.seconds))
+    saved = Saved(f"a movie of {counted(count, 'photo')} ({seconds // 60}:{seconds % 60:02})", path)
+    with _staged(library, reel, path, [".mp4"]) as staged:
+        drawn = _drawn(
+            reel, stills.stage_for(reel.slides, options), options.even_light, options.caption, saved
+        )
+        encoding.write(staged, (still.pixels for still in drawn), count, options, progress)
+    return saved
+
+
+def save_poster(
+    library: Library, reel: Reel, path: Path, options: MovieOptions, progress: Progress = silent
+) -> Saved:
+    count = len(reel.slides)
+    saved = Saved(f"a poster of {counted(count, 'face')}", path)
+    with _staged(library, reel, path, PICTURE_SUFFIXES) as staged:
+        columns = _columns(count)
+        stage = _portrait(min(_POSTER_WIDTH // columns, _WIDEST_TILE))
+        gap = stage.width // 30
+        across, down, margin = stage.width + gap, stage.height + gap, 4 * gap
+        size = (columns * across - gap + 2 * margin, math.ceil(count / columns) * down - gap + 2 * margin)
+        poster = Image.new("RGB", size, "white")
+        for index, still in enumerate(_drawn(reel, stage, options.even_light, options.caption, saved)):
+            progress(Step("Drawing the poster", index, count))
+            row, column = divmod(index, columns)
+            indent = max(columns * (row + 1) - count, 0) * across // 2
+            poster.paste(
+                Image.fromarray(still.pixels), (margin + indent + column * across, margin + row * down)
+            )
+        poster.save(staged, quality=92, dpi=(300, 300))
+    return saved
+
+
+def save_average(
+    library: Library, reel: Reel, path: Path, options: MovieOptions, progress: Progress = silent
+) -> Saved:
+    saved = Saved(f"the average of {counted(len(reel.slides), 'face')}", path)
+    with _staged(library, reel, path, PICTURE_SUFFIXES) as staged:
+        stage = _portrait(_AVERAGE_WIDTH)
+        total = np.zeros((stage.height, stage.width, 3), np.float32)
+        weights = np.zeros((stage.height, stage.width, 1), np.float32)
+        for index, still in enumerate(_drawn(reel, stage, options.even_light, "none", saved)):
+            progress(Step("Averaging the faces", index, len(reel.slides)))
+            # A backdrop counts only where no photo reaches.
+            weight = still.coverage[..., None] + np.float32(0.02)
+            total += still.pixels * weight
+            weights += weight
+        Image.fromarray(np.rint(total / weights).astype(np.uint8)).save(staged, quality=95)
+    return saved
+
+
+def _columns(count: int) -> int:
+    """Of the nearly square grids, the one with the fewest empty places."""
+    middle = math.sqrt(count)
+    widths = range(max(round(0.85 * middle), 1), math.ceil(1.3 * middle) + 1)
+    return min(widths, key=lambda columns: (-count % columns, abs(columns - middle - 0.5)))
+
+
+def _portrait(width: int) -> Stage:
+    return Stage(width, round(_PORTRAIT_HEIGHT * width), _PORTRAIT_FACE * width)
+
+
+def _drawn(reel: Reel, stage: Stage, even_light: bool, caption: str, saved: Saved) -> Iterator[Still]:
+    for slide in reel.slides:
+        still = stills.draw(slide, stage, even_light=even_light, caption=caption)
+        if still.problem:
+            saved.problems.append((slide.photo.path, still.problem))
+        yield still
+
+
+@contextmanager
+def _staged(library: Library, reel: Reel, path: Path, suffixes: Sequence[str]) -> Iterator[Path]:
+    """A file that takes the target's place once it is whole."""
+    check_target(library, path, suffixes)
+    if len(reel.slides) < 2:
+        raise UserError("At least two different photos of the person are needed.")
+    try:
+        with tempfile.TemporaryDirectory(dir=path.absolute().parent, prefix=".tisc-") as folder:
+            staged = Path(folder, f"unfinished{path.suffix}")
+            yield staged
+            staged.replace(path)
+    except OSError as error:
+        raise UserError(f"{path} can't be written: {error.strerror}.") from error

@@ -1,0 +1,117 @@
+"""Draw one photo with its face in the place that all of a movie's faces share."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from tisc_desktop.faces.patches import open_patch
+from tisc_desktop.faces.picture import Picture, bounding_box, step_of
+from tisc_desktop.geometry import Box, apply
+from tisc_desktop.jobs.movie.options import PARAMETERS, MovieOptions
+from tisc_desktop.jobs.movie.reel import Slide
+from tisc_desktop.photos.decode import decode
+from tisc_desktop.photos.failures import UnreadablePhoto, explained
+from tisc_desktop.photos.fingerprint import content_hash
+from tisc_engine.transforms import compose, invert
+
+_BACKDROP_SIDE, _BACKDROP_BRIGHTNESS = 48, 0.45
+
+
+class Stage(NamedTuple):
+    """A frame, and the size of the green box in it."""
+
+    width: int
+    height: int
+    face_pixels: float
+
+    @property
+    def to_face(self) -> np.ndarray:
+        left, top = -(self.width - 1) / 2, -(self.height - 1) * PARAMETERS.face_height
+        return np.array([[1, 0, left], [0, 1, top]]) / self.face_pixels
+
+
+class Still(NamedTuple):
+    pixels: np.ndarray
+    coverage: np.ndarray  # For each pixel, how much of it the photo covers, from 0 to 1.
+    problem: str | None  # Why the stored face stood in for the photo.
+
+
+def stage_for(slides: Sequence[Slide], options: MovieOptions) -> Stage:
+    width, height = options.frame
+    if options.framing == "close-up":
+        return Stage(width, height, PARAMETERS.close_up_face * options.size)
+
+    def largest_that_fits(slide: Slide) -> float:
+        corners = apply(invert(slide.box.matrix), Box(0, 0, slide.photo.width, slide.photo.height).corners)
+        above = PARAMETERS.face_height * height
+        room = np.where(corners < 0, (width / 2, above), (width / 2, height - above))
+        return float(1 / np.max(np.abs(corners) / room))
+
+    usual = np.quantile([largest_that_fits(slide) for slide in slides], 1 - PARAMETERS.whole_share)
+    return Stage(
+        width, height, float(np.clip(usual / options.size, *PARAMETERS.whole_face_range)) * options.size
+    )
+
+
+def draw(slide: Slide, stage: Stage, *, even_light: bool, caption: str = "none") -> Still:
+    to_photo = compose(slide.box.matrix, stage.to_face)
+    step, size = step_of(to_photo), (stage.width, stage.height)
+    try:
+        picture, problem = _photo(slide, step), None
+    except UnreadablePhoto as error:
+        picture, problem = open_patch(slide.patch), error.cause
+    part = picture.cut(bounding_box(apply(to_photo, Box(-2, -2, size[0] + 4, size[1] + 4).corners)), step)
+    source = part.pixels
+    if even_light:
+        curves = 255 * np.linspace(0, 1, 256)[None, :, None] ** slide.gammas
+        source = cv2.LUT(source, np.rint(curves).astype(np.uint8))
+    from_part = compose(invert(to_photo), part.to_photo)
+    placed = cv2.warpAffine(source, from_part, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    coverage = cv2.warpAffine(np.ones(source.shape[:2], np.float32), from_part, size)
+    pixels = cv2.blendLinear(placed, _backdrop(source, size), coverage, 1 - coverage)
+    return Still(_captioned(pixels, slide.captions[caption]), coverage, problem)
+
+
+def _photo(slide: Slide, step: float) -> Picture:
+    photo = slide.photo
+    with explained(photo.path):
+        status = photo.path.stat()
+        if _hash(photo.path, status.st_size, status.st_mtime_ns) != photo.content_hash:
+            raise UnreadablePhoto(photo.path, "The photo was changed since the last scan.")
+    decoded = decode(
+        photo.path, longest_side=math.ceil(max(photo.width, photo.height) / step), time=photo.time
+    )
+    return Picture(decoded.pixels, decoded.to_photo)
+
+
+@lru_cache(maxsize=1024)
+def _hash(path: Path, *_stamp: int) -> str:
+    """A preview draws the same photos many times."""
+    return content_hash(path)
+
+
+def _backdrop(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """The photo's own colours, dim and blurred, so that its edges don't flash against black."""
+    small = cv2.resize(pixels, (_BACKDROP_SIDE, _BACKDROP_SIDE), interpolation=cv2.INTER_AREA)
+    dim = cv2.convertScaleAbs(cv2.GaussianBlur(small, (0, 0), _BACKDROP_SIDE / 8), alpha=_BACKDROP_BRIGHTNESS)
+    return cv2.resize(dim, size)
+
+
+def _captioned(pixels: np.ndarray, text: str) -> np.ndarray:
+    if not text:
+        return pixels
+    image = Image.fromarray(pixels)
+    size = max(min(image.size) / 20, min(min(image.size) / 12, 40))
+    font, pen = ImageFont.load_default(size), ImageDraw.Draw(image, "RGBA")
+    middle = image.width / 2, image.height - 1.4 * size
+    half = pen.textlength(text, font) / 2 + 0.6 * size
+    plate = (middle[0] - half, middle[1] - 0.75 * size, middle[0] + half, middle[1] + 0.75 * size)
+    pen.rounded_rectangle(plate, 0.4 * size, fill=(0, 0, 0, 140))
+    pen.text(middle, text, "white", font, anchor="mm")
+    return np.asarray(image)
