@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from tisc_desktop.errors import UserError
 from tisc_desktop.faces.patches import open_patch
 from tisc_desktop.faces.picture import Picture
 from tisc_desktop.geometry import GreenBox
@@ -50,10 +49,10 @@ def load(
     with library.snapshot():
         dropped, added = edits or movies.edits(library, group_id)
         shots = shots_of(library, group_id)
-        wanted = choose(library, shots, count, progress) - dropped | added
+        added &= {shot.face.id for shot in shots}
+        count = max(min(count, MOST_FACES - len(added)), 0)
+        wanted = (choose(library, shots, count, progress) if count else set()) - dropped | added
         used = [shot for shot in shots if shot.face.id in wanted]
-        if len(used) > MOST_FACES:
-            raise UserError(f"A face movie has at most {MOST_FACES} faces, and this one has {len(used):,}.")
         patches = queries.patches(library, [shot.face.id for shot in used])
         born = births.births(library).get(group_id)
     unused = [shot.face.id for shot in shots if shot.face.id not in wanted]

@@ -36,7 +36,9 @@ def refined(
         prior_weight=parameters.prior_weight,
         callback=lambda _: progress(Step("Aligning the chosen faces")),
     )
-    boxes = compose(to_photos, compose(stack.transforms(parameters.step_share * aligned.offsets), invert(to_face)))
+    boxes = compose(
+        to_photos, compose(stack.transforms(parameters.step_share * aligned.offsets), invert(to_face))
+    )
     return [
         face.green if face.green_by_hand else GreenBox.from_matrix(box)
         for face, box in zip(faces, boxes, strict=True)

@@ -1,0 +1,55 @@
+"""A person's face movie, poster and average face."""
+
+from functools import partial
+from pathlib import Path
+
+from pathvalidate import sanitize_filename
+from PySide6.QtWidgets import QFileDialog
+
+from tisc_desktop.library.database import Library
+from tisc_desktop.progress import Progress
+from tisc_desktop.ui import file_manager
+from tisc_desktop.ui.commands.command import Scope, command
+from tisc_desktop.ui.dialogs.movie import MovieDialog
+
+_FILES = {
+    "movie": ("Save Movie", "{}.mp4", "MP4 movie (*.mp4)"),
+    "poster": ("Save Poster", "{} through the years.jpg", "Picture (*.jpg *.jpeg *.png)"),
+    "average": ("Save Average Face", "{} on average.jpg", "Picture (*.jpg *.jpeg *.png)"),
+}
+
+
+@command("Face Mo&vie…", "Ctrl+Shift+M", lambda now: now.one_group)
+def movie(scope: Scope) -> None:
+    MovieDialog(scope.parent, scope.context, scope.now.groups[0], partial(_save, scope))
+
+
+def _save(scope: Scope, dialog: MovieDialog, kind: str) -> None:
+    title, pattern, file_filter = _FILES[kind]
+    name = pattern.format(sanitize_filename(dialog.person.label, max_len=200) or "Face")
+    offered = Path(scope.context.text("movie/folder", str(Path.home())), name)
+    chosen = QFileDialog.getSaveFileName(dialog, title, str(offered), file_filter)[0]
+    if not chosen or (reel := dialog.reel) is None:
+        return
+    path, options = Path(chosen), dialog.settings.options
+    completed = path.with_name(path.name + offered.suffix)
+    # The file dialog has asked about overwriting only the name as it was typed.
+    if f"*{path.suffix.lower()}" not in file_filter.partition("(")[2][:-1].split() and not completed.exists():
+        path = completed
+    scope.context.settings.setValue("movie/folder", str(path.parent))
+
+    def write(library: Library, progress: Progress) -> str:
+        from tisc_desktop.jobs.movie import saving
+
+        save = {"movie": saving.save_movie, "poster": saving.save_poster, "average": saving.save_average}[
+            kind
+        ]
+        return save(library, reel, path, options, progress).summary
+
+    def report(summary: str) -> None:
+        dialog.say(summary)
+        scope.notices.post("files", summary, ("Open Folder", partial(file_manager.open_folder, path.parent)))
+
+    dialog.say("")
+    dialog.player.play(False)
+    scope.run(scope.context.file_worker, title.replace("Save", "Saving the").capitalize(), write, report)
