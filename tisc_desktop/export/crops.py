@@ -5,6 +5,7 @@ import math
 import cv2
 import numpy as np
 
+from tisc_desktop.export import padding
 from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.geometry import FACE_CORNERS, apply
 from tisc_engine.transforms import compose, invert
@@ -12,9 +13,6 @@ from tisc_engine.transforms import compose, invert
 _LOBES = 3
 # A Lanczos kernel grows with the reduction, so averaging whole blocks does the first part of a large one.
 _LEAST_LANCZOS_REDUCTION = 3
-_BORDERS = {"tisc": cv2.BORDER_REPLICATE, "arcface": cv2.BORDER_CONSTANT, "ffhq": cv2.BORDER_REFLECT_101}
-_PADDING_BLUR = 0.02  # As shares of the image's side.
-_PADDING_FADE = 0.03
 _JPEG_SETTINGS = (
     cv2.IMWRITE_JPEG_QUALITY,
     95,
@@ -25,13 +23,10 @@ _JPEG_SETTINGS = (
 
 def render(pixels: np.ndarray, to_picture: np.ndarray, options: ExportOptions) -> np.ndarray:
     """The exported image, RGB or grey. `to_picture` is a similarity from its pixels to `pixels`."""
-    image = resample(pixels, to_picture, options.side, _BORDERS[options.preset])
+    image = resample(pixels, to_picture, options.side, padding.BORDERS[options.filling])
     corners = apply(to_picture, _corners(options.side))
-    if (
-        options.preset != "arcface"
-        and ((corners < -0.5) | (corners > np.array(pixels.shape[1::-1]) - 0.5)).any()
-    ):
-        image = _blurred_outside(image, to_picture, pixels.shape[1], pixels.shape[0])
+    if ((corners < -0.5) | (corners > np.array(pixels.shape[1::-1]) - 0.5)).any():
+        image = padding.filled(image, to_picture, pixels.shape[1], pixels.shape[0], options.filling)
     return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if options.grey else image
 
 
@@ -91,17 +86,3 @@ def _lanczos(reduction: float) -> np.ndarray:
     places = np.arange(-reach, reach + 1) / reduction
     kernel = np.sinc(places) * np.sinc(places / _LOBES)
     return (kernel / kernel.sum()).astype(np.float32)
-
-
-def _blurred_outside(image: np.ndarray, to_picture: np.ndarray, width: int, height: int) -> np.ndarray:
-    """Soften the padding, so that it doesn't pass for detail. Pixels inside the picture stay as they are."""
-    side = len(image)
-    steps = np.arange(side, dtype=np.float32)
-    beyond = np.zeros((side, side), np.float32)
-    for (across, down, offset), size in zip(to_picture.tolist(), (width, height), strict=True):
-        from_centre = across * steps + (down * steps + offset - (size - 1) / 2)[:, None]
-        np.maximum(beyond, np.abs(from_centre) - size / 2, out=beyond)
-    weight = np.minimum(beyond / (_scale(to_picture) * _PADDING_FADE * side), 1)
-    # Two box blurs are close to a Gaussian, at a cost that doesn't grow with its width.
-    box = (int(2.5 * _PADDING_BLUR * side) | 1,) * 2
-    return cv2.blendLinear(cv2.blur(cv2.blur(image, box), box), image, weight, 1 - weight)

@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from tisc_desktop.export import crops, presets
 from tisc_desktop.export.options import ExportOptions
-from tisc_desktop.records import Face, FaceState, Group
+from tisc_desktop.records import Face, FaceState, Group, Photo
 
 
 def included(faces: Iterable[Face], groups: Iterable[Group], options: ExportOptions) -> list[Face]:
@@ -27,9 +28,25 @@ def good_enough(faces: Iterable[Face], options: ExportOptions) -> list[Face]:
         for face in faces
         if max(face.box.width, face.box.height) >= options.min_face_size
         and face.sharpness >= options.min_sharpness
+        and face.quality >= options.min_quality
         # The error is that of the engine's box, so it says nothing of one that the user set.
         and (limit is None or face.green_by_hand or (face.alignment_error or 0) <= limit)
     ]
+
+
+def frontal_enough(faces: Iterable[Face], most_yaw: float) -> list[Face]:
+    """Faces without landmarks pass: the built-in detector finds only those that are nearly frontal."""
+    return [face for face in faces if abs(face.yaw or 0) <= most_yaw]
+
+
+def inside_enough(
+    faces: Iterable[Face], photos: Mapping[int, Photo], most_padding: float, options: ExportOptions
+) -> list[Face]:
+    def padding(face: Face) -> float:
+        photo = photos[face.photo_id]
+        return crops.padding_share(presets.transform(face, options), options.side, photo.width, photo.height)
+
+    return [face for face in faces if padding(face) <= most_padding]
 
 
 def without_near_duplicates(faces: Sequence[Face], originals: Mapping[int, Sequence[int]]) -> list[Face]:

@@ -12,7 +12,7 @@ from pathlib import Path
 import filelock
 
 from tisc_desktop.errors import UserError
-from tisc_desktop.export import MARKER, names, renames, swap, written_files
+from tisc_desktop.export import MARKER, names, renames, shards, swap, written_files
 from tisc_desktop.export.written_files import LOCK, WORK
 from tisc_desktop.progress import Progress, Step
 
@@ -80,8 +80,15 @@ class ExportFolder:
                 self.changed.append(out / path)
 
     def earlier_faces(self) -> set[int]:
-        found = (names.OUR_PATH.fullmatch(path) for path in self._intact)
-        return {int(match["face"]) for match in found if match and match["face"]}
+        face_ids = set()
+        for path in self._intact:
+            match = names.OUR_PATH.fullmatch(path)
+            if match and match["face"]:
+                face_ids.add(int(match["face"]))
+            elif match and match["shard"]:
+                self._progress(_CHECKING)
+                face_ids |= shards.face_ids(self._out / path)
+        return face_ids
 
     def claim(self, paths: Collection[str], step: Step = _CHECKING) -> None:
         """Refuse if something that isn't ours lies where these files would go."""

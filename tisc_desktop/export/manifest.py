@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -19,6 +18,8 @@ from tisc_desktop.records import Face, FaceState, Photo
 
 FORMAT_VERSION = 1
 _OPTIONAL_FIELDS = ("person", "landmarks", "alignment_error")
+_RARE_FIELDS = ("time", "taken_at")
+_DAY_LENGTH = len("2020-01-31")
 
 Line = dict[str, Any]
 
@@ -31,18 +32,23 @@ class ManifestEntry:
     photo: Photo
     source: PurePath
     person: str | None
+    class_index: int | None
     split: str  # Empty without splits.
-    file_name: str  # Below the split's folder.
+    file_name: str  # Below the split's folder, or in its shard.
     transform: np.ndarray
 
     @property
     def path(self) -> str:
-        return _in_split(self.split, self.file_name)
+        return in_split(self.split, self.file_name)
 
 
-def paths(entries: Sequence[ManifestEntry]) -> set[str]:
-    """Of the images and their manifests."""
-    return {path for entry in entries for path in (entry.path, _in_split(entry.split, names.MANIFEST))}
+def paths(entries: Sequence[ManifestEntry], options: ExportOptions) -> set[str]:
+    """Of the manifests, and of the images or each split's first shard."""
+    return {
+        in_split(entry.split, name)
+        for entry in entries
+        for name in (names.MANIFEST, names.shard_name(0) if options.sharded else entry.file_name)
+    }
 
 
 def manifests(
@@ -55,20 +61,43 @@ def manifests(
     """
     filled = {
         field: {any(line[field] is not None for line in split) for split in lines.values()}
-        for field in _OPTIONAL_FIELDS[1:]
+        for field in (*_OPTIONAL_FIELDS[1:], *_RARE_FIELDS)
     }
     emptied = {field: None for field, answers in filled.items() if len(answers) > 1}
+    dates_are_text = any(_has_no_day(line) for split in lines.values() for line in split)
     files = {}
     for split, split_lines in lines.items():
         split_lines.sort(
             key=lambda line: (*(line[field] is None for field in _OPTIONAL_FIELDS), line["file_name"])
         )
+        for field in _RARE_FIELDS:
+            _lead_with(split_lines, [line[field] is not None for line in split_lines])
+        if dates_are_text and "taken_at" not in emptied:
+            _lead_with_date_as_text(split_lines)
         text = bytearray()
         for line in split_lines:
             tick()
             text += f"{json.dumps(line | emptied)}\n".encode()
-        files[_in_split(split, names.MANIFEST)] = bytes(text)
+        files[in_split(split, names.MANIFEST)] = bytes(text)
     return files, list(emptied)
+
+
+def _lead_with(lines: list[Line], suitable: list[bool]) -> None:
+    if any(suitable):
+        lines.insert(0, lines.pop(suitable.index(True)))
+
+
+def _has_no_day(line: Line) -> bool:
+    return line["taken_at"] is not None and len(line["taken_at"]) < _DAY_LENGTH
+
+
+def _lead_with_date_as_text(lines: list[Line]) -> None:
+    """Arrow takes days and times for timestamps, unless one date is a year, a month or spelt another way."""
+    _lead_with(lines, [_has_no_day(line) for line in lines])
+    if not _has_no_day(lines[0]):
+        _lead_with(lines, [len(line["taken_at"] or "") > _DAY_LENGTH for line in lines])
+        taken = lines[0]["taken_at"]
+        lines[0]["taken_at"] = f"{taken}.000" if len(taken) > _DAY_LENGTH else taken.replace("-", "")
 
 
 def line(entry: ManifestEntry, options: ExportOptions) -> Line:
@@ -76,8 +105,7 @@ def line(entry: ManifestEntry, options: ExportOptions) -> Line:
     source = entry.source.as_posix() if options.relative_sources else entry.source
     return {
         "file_name": entry.file_name,
-        # A byte that isn't text can't be written to JSON in a form that every reader accepts.
-        "source": os.fsencode(source).decode(errors="backslashreplace"),
+        "source": names.path_text(source),
         "person": entry.person,
         "box": _rounded(face.box, 3),
         "transform": _rounded(entry.transform, 9),
@@ -89,13 +117,17 @@ def line(entry: ManifestEntry, options: ExportOptions) -> Line:
         "sharpness": _rounded(face.sharpness, 4),
         "alignment_error": _rounded(face.alignment_error, 4),
         "padding": _rounded(crops.padding_share(entry.transform, options.side, photo.width, photo.height), 4),
+        "class_index": entry.class_index,
+        "taken_at": photo.taken_iso,
+        "time": _rounded(photo.time, 6),
+        "flagged": face.flagged,
     }
 
 
 def settings(options: ExportOptions) -> bytes:
     record = {
         "format_version": FORMAT_VERSION,
-        "options": dataclasses.asdict(options) | {"size": options.side},
+        "options": dataclasses.asdict(options) | {"size": options.side, "fill": options.filling},
         "versions": {
             "tisc-desktop": __version__,
             "numpy": np.__version__,
@@ -106,7 +138,7 @@ def settings(options: ExportOptions) -> bytes:
     return f"{json.dumps(record, indent=2)}\n".encode()
 
 
-def _in_split(split: str, path: str) -> str:
+def in_split(split: str, path: str) -> str:
     return f"{split}/{path}" if split else path
 
 

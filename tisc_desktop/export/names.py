@@ -1,9 +1,11 @@
 """Folder and file names that are safe and distinct on every system."""
 
 import itertools
+import os
 import re
 import unicodedata
 from collections.abc import Iterable
+from pathlib import PurePath
 
 import pathvalidate
 
@@ -15,7 +17,8 @@ UNGROUPED = "Ungrouped"
 # Every path that an export can hold, but for its marker.
 OUR_PATH = re.compile(
     r"(?:(?:train|validation|test)/)?"
-    r"(?:[^./\\:\0][^/\\:\0]*/face_(?P<face>\d{6,18})\.(?:png|jpg)|metadata\.jsonl|export-settings\.json)"
+    r"(?:[^./\\:\0][^/\\:\0]*/face_(?P<face>\d{6,18})\.(?:png|jpg)"
+    r"|(?P<shard>shard-\d{6,18}\.tar)|metadata\.jsonl|export-settings\.json)"
 )
 
 _LONGEST_BYTES = 100
@@ -29,6 +32,15 @@ _MISREAD = re.compile(r"^(?:[. ]|__)[._ ]*|[\[\]]|\.(?=eval$)")
 
 def image_name(face_id: int, suffix: str) -> str:
     return f"face_{face_id:06d}{suffix}"
+
+
+def shard_name(number: int) -> str:
+    return f"shard-{number:06d}.tar"
+
+
+def path_text(path: PurePath | str) -> str:
+    """A byte that isn't text can't be written to JSON in a form that every reader accepts."""
+    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 def folded(name: str) -> str:

@@ -9,7 +9,9 @@ from tisc_desktop.errors import UserError
 INCLUDES = ("grouped", "named", "all")
 PRESET_SIZES = {"tisc": 256, "arcface": 112, "ffhq": 1024}
 ALIGNMENTS = ("tisc", "landmarks")
+FILLS = ("smooth", "edge", "mirror", "black", "grey", "white")
 FORMATS = ("png", "jpeg")
+LAYOUTS = ("folders", "webdataset")
 SPLITS = ("train", "validation", "test")
 SPLIT_UNITS = ("photo", "person")
 SIZE_RANGE = (8, 4096)
@@ -21,14 +23,19 @@ class ExportKeywords(TypedDict, total=False):
 
     include: Literal["grouped", "named", "all"]
     confirmed_only: bool
+    drop_flagged: bool
     preset: Literal["tisc", "arcface", "ffhq"]
     align: Literal["tisc", "landmarks"]
     size: int | None
     margin: float
+    fill: Literal["smooth", "edge", "mirror", "black", "grey", "white"] | None
     grey: bool
     format: Literal["png", "jpeg"]
     min_face_size: int
     min_sharpness: float
+    min_quality: float
+    max_yaw: float | None
+    max_padding: float | None
     max_alignment_error: float | None
     drop_near_duplicates: bool
     min_per_person: int
@@ -36,6 +43,8 @@ class ExportKeywords(TypedDict, total=False):
     split: tuple[float, float, float] | None
     split_by: Literal["photo", "person"]
     split_seed: int
+    layout: Literal["folders", "webdataset"]
+    shard_size: int
     relative_sources: bool
 
 
@@ -65,12 +74,26 @@ class ExportOptions:
 
     relative_sources: bool = False
 
+    drop_flagged: bool = False
+    fill: str | None = None  # What stands outside the photo. None takes the preset's.
+    min_quality: float = 0.0
+    max_yaw: float | None = None  # Degrees to either side.
+    max_padding: float | None = None  # The share of the image that may lie outside the photo.
+    layout: str = "folders"
+    shard_size: int = 1000  # Samples in a WebDataset shard.
+
     def __post_init__(self) -> None:
         _one_of("The faces to include", self.include, INCLUDES)
         _one_of("The preset", self.preset, tuple(PRESET_SIZES))
         _one_of("The alignment", self.align, ALIGNMENTS)
         _one_of("The format", self.format, FORMATS)
         _one_of("The unit of a split", self.split_by, SPLIT_UNITS)
+        _one_of("The fill", self.filling, FILLS)
+        _one_of("The layout", self.layout, LAYOUTS)
+        _within("The size of a shard", self.shard_size, 1)
+        _within("The least quality", self.min_quality, 0, 1)
+        _within("The largest yaw", self.max_yaw, 0, 90)
+        _within("The most padding", self.max_padding, 0, 1)
         _within("The size", self.size, *SIZE_RANGE)
         _within("The margin", self.margin, *MARGIN_RANGE)
         _within("The smallest face size", self.min_face_size, 0)
@@ -88,6 +111,15 @@ class ExportOptions:
     def side(self) -> int:
         """The width and height of an exported image."""
         return self.size or PRESET_SIZES[self.preset]
+
+    @property
+    def filling(self) -> str:
+        """Recognisers were trained on crops that are black outside the photo."""
+        return self.fill or ("black" if self.preset == "arcface" else "smooth")
+
+    @property
+    def sharded(self) -> bool:
+        return self.layout == "webdataset"
 
     @property
     def suffix(self) -> str:

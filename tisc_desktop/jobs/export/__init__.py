@@ -12,7 +12,8 @@ import numpy as np
 from tisc_desktop.errors import UserError
 from tisc_desktop.export import crops, folder, manifest, names, presets
 from tisc_desktop.export.manifest import ManifestEntry
-from tisc_desktop.export.options import ExportOptions
+from tisc_desktop.export.options import SPLITS, ExportOptions
+from tisc_desktop.export.shards import ShardWriter
 from tisc_desktop.faces.patches import open_patch
 from tisc_desktop.jobs.export import choice as export_choice
 from tisc_desktop.jobs.export.choice import Choice, NothingToExport
@@ -60,11 +61,15 @@ def export(library: Library, out: Path, options: ExportOptions, progress: Progre
     with folder.opened(out, progress) as target:
         choice = export_choice.choose(library, options, progress)
         entries = _entries(choice, options, roots, progress)
-        target.claim([names.SETTINGS, *manifest.paths(entries)])
+        target.claim([names.SETTINGS, *manifest.paths(entries, options)])
         earlier_faces = target.earlier_faces()
 
         lines: defaultdict[str, list[manifest.Line]] = defaultdict(list)
-        problems, people, done = [], set(), 0
+        problems, done = [], 0
+        shards = {
+            split: ShardWriter(split, options.shard_size, target.write)
+            for split in {entry.split for entry in entries if options.sharded}
+        }
 
         def report() -> None:
             progress(Step("Exporting", done, len(entries)))
@@ -78,9 +83,14 @@ def export(library: Library, out: Path, options: ExportOptions, progress: Progre
                         raise _kept_earlier(*problems[-1])
                     continue
                 for entry, content in zip(batch, outcome, strict=True):
-                    target.write(entry.path, content)
-                    lines[entry.split].append(manifest.line(entry, options))
-                    people.add(entry.person)
+                    line = manifest.line(entry, options)
+                    if options.sharded:
+                        line["shard"] = shards[entry.split].add(content, line)
+                    else:
+                        target.write(entry.path, content)
+                    lines[entry.split].append(line)
+        for writer in shards.values():
+            writer.flush()
         if not lines:
             raise UserError("Nothing was exported, since no photo can be read. {}: {}".format(*problems[0]))
 
@@ -90,12 +100,21 @@ def export(library: Library, out: Path, options: ExportOptions, progress: Progre
         target.write(names.SETTINGS, manifest.settings(options))
         target.publish()
 
-    notes = choice.notes + [f"“{field}” is null throughout, since one split has none." for field in emptied]
+    people = {split: {line["person"] for line in its_lines} - {None} for split, its_lines in lines.items()}
+    everyone = set().union(*people.values())
+    notes = choice.notes + [
+        f"“{field}” is null throughout, since one split has none; “tisc faces” gives it." for field in emptied
+    ]
+    if not options.sharded and (short := [split for split in SPLITS if people.get(split, everyone) != everyone]):
+        notes.append(
+            f"Some people have no folder in {' or '.join(short)}, so torchvision's ImageFolder would number "
+            "the splits differently: take labels from “class_index” in the manifest."
+        )
     if changed := target.changed:
         notes.append(f"Kept {counted(len(changed), 'file')} that you had changed, such as {changed[0]}.")
     if any(out.is_relative_to(root) for root in roots):
         notes.append("It lies in a photo folder, where scans will pass over it.")
-    return ExportReport(out, sum(map(len, lines.values())), len(people - {None}), notes, problems)
+    return ExportReport(out, sum(map(len, lines.values())), len(everyone), notes, problems)
 
 
 def check_destination(out: Path, photo_folders: Iterable[Path], progress: Progress = silent) -> None:
@@ -137,7 +156,7 @@ def _previewed(library: Library, face: Face, photo: Photo, options: ExportOption
     beyond_photo = crops.padding_share(transform, options.side, photo.width, photo.height)
     if beyond_patch > beyond_photo + 0.02 and photo.width * photo.height <= _PREVIEW_PHOTO_PIXELS:
         with suppress(UserError):
-            decoded = decode(photo.path, longest_side=_PREVIEW_PHOTO_SIDE)
+            decoded = decode(photo.path, longest_side=_PREVIEW_PHOTO_SIDE, time=photo.time)
             pixels, to_photo = decoded.pixels, decoded.to_photo
     return crops.render(pixels, compose(invert(to_photo), transform), options)
 
@@ -164,6 +183,9 @@ def _entries(
 ) -> list[ManifestEntry]:
     folders = names.folder_names(choice.groups)
     labels: dict[int | None, str] = {group.id: group.label for group in choice.groups}
+    # In the order of their folders, as torchvision numbers a split that has everyone.
+    people = sorted({face.group_id for face in choice.faces} - {None}, key=folders.__getitem__)
+    class_indices = {group_id: index for index, group_id in enumerate(people)}
     entries = []
     for done, face in enumerate(choice.faces):
         progress(Step("Framing faces", done, len(choice.faces)))
@@ -171,17 +193,22 @@ def _entries(
         source = photo.path
         if options.relative_sources:
             source = source.relative_to(next(filter(source.is_relative_to, roots), source.parent))
+        image_name = names.image_name(face.id, options.suffix)
         entries.append(
             ManifestEntry(
                 face=face,
                 photo=photo,
                 source=source,
                 person=labels.get(face.group_id),
+                class_index=class_indices.get(face.group_id),
                 split=choice.splits.get(face.id, ""),
-                file_name=f"{folders[face.group_id]}/{names.image_name(face.id, options.suffix)}",
+                file_name=image_name if options.sharded else f"{folders[face.group_id]}/{image_name}",
                 transform=presets.transform(face, options),
             )
         )
+    if options.sharded:
+        # Shards are read in order, so each should hold a mix of people.
+        entries.sort(key=lambda entry: entry.photo.content_hash)
     return entries
 
 

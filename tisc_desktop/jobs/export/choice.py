@@ -67,7 +67,12 @@ def choose(library: Library, options: ExportOptions, progress: Progress) -> Choi
         if not with_landmarks:
             raise UserError(NO_LANDMARKS)
         choice.keep(with_landmarks, "for lack of landmarks")
-    choice.keep(filters.good_enough(choice.faces, options), "as too small, blurred or badly aligned")
+    choice.keep(filters.good_enough(choice.faces, options), "as too small, blurred, poor or badly aligned")
+    if options.max_yaw is not None:
+        choice.keep(filters.frontal_enough(choice.faces, options.max_yaw), "as turned too far")
+    if options.max_padding is not None:
+        inside = filters.inside_enough(choice.faces, photos, options.max_padding, options)
+        choice.keep(inside, "for too much padding")
     if options.split or options.drop_near_duplicates:
         # A split looks at every face, so that no decision or filter moves a photo to another.
         originals = _originals(library, everyone if options.split else choice.faces, progress)
