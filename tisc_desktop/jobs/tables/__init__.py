@@ -1,0 +1,1 @@
+"""Faces as tables, and decisions from tables. docs/tables.md describes them."""
