@@ -18,6 +18,7 @@ _LEVELS = {"grey": 128, "white": 255}
 _BLUR = 0.02  # This and the next are shares of the image's side.
 _FADE = 0.03
 _WASH_SIDE = 64  # A wash holds no detail, so it is worked out small.
+_RIM = 5
 
 
 def filled(image: np.ndarray, to_picture: np.ndarray, width: int, height: int, fill: str) -> np.ndarray:
@@ -50,18 +51,20 @@ def _beyond(side: int, to_picture: np.ndarray, width: int, height: int) -> np.nd
 
 def _wash(image: np.ndarray, inside: np.ndarray) -> np.ndarray:
     """The photo's colours, averaged ever more widely with the distance from it, so that no shape is left."""
-    if not inside.any():
-        return image
     small = (_WASH_SIDE, _WASH_SIDE)
     known = cv2.resize(inside.astype(np.float32), small, interpolation=cv2.INTER_AREA)
+    # Only the photo's rim counts, or the wash would take the colour of the skin.
+    known *= cv2.dilate((known < 1).astype(np.uint8), np.ones((_RIM, _RIM), np.uint8))
+    if not known.any():
+        return image
     colours = cv2.resize(image, small, interpolation=cv2.INTER_AREA) * known[..., None]
     sums = np.dstack([colours, known])
     levels = [sums]
     while len(levels[-1]) > 1:
         levels.append(cv2.pyrDown(levels[-1]))
-    # Each coarser level counts a quarter as much, so it shows only where the finer ones have nothing.
+    # Each coarser level counts half as much, so it shows mostly where the finer ones have nothing.
     total = sums.mean(axis=(0, 1), keepdims=True)
     for level in levels[-2::-1]:
-        total = level + cv2.pyrUp(total) / 4
+        total = level + cv2.pyrUp(total) / 2
     wash = (total[..., :3] / total[..., 3:]).round().clip(0, 255).astype(np.uint8)
     return cv2.resize(wash, image.shape[:2], interpolation=cv2.INTER_LINEAR)

@@ -115,15 +115,8 @@ def _drop_nameless_splits(choice: Choice) -> None:
         choice.keep(kept, "from a split with only ungrouped faces, which data loaders refuse")
 
 
-def _originals(library: Library, faces: list[Face], progress: Progress) -> dict[int, list[int]]:
-    miniatures = np.zeros((len(faces), duplicates.SIDE, duplicates.SIDE), np.uint8)
-    for first in range(0, len(faces), _PATCH_BATCH):
-        progress(Step("Reading faces", first, len(faces)))
-        batch = faces[first : first + _PATCH_BATCH]
-        patches = queries.patches(library, [face.id for face in batch])
-        for row, face in enumerate(batch, start=first):
-            if face.id in patches:
-                picture = open_patch(patches[face.id])
-                # The start, unlike the green box, is the same after every run and every correction.
-                miniatures[row] = duplicates.miniature(picture.pixels, picture.to_photo, face.start)
-    return duplicates.originals([face.id for face in faces], miniatures, progress)
+def _originals(repeats: Iterable[Repeat]) -> dict[int, list[int]]:
+    found = defaultdict(list)
+    for repeat in repeats:
+        found[repeat.face_id].append(repeat.original_id)
+    return dict(found)
