@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,11 +15,14 @@ from tisc_desktop.export.manifest import ManifestEntry
 from tisc_desktop.export.options import SPLITS, ExportOptions
 from tisc_desktop.export.shards import ShardWriter
 from tisc_desktop.faces.patches import open_patch
+from tisc_desktop.jobs.audit.labels import check_labels
 from tisc_desktop.jobs.export import choice as export_choice
+from tisc_desktop.jobs.export import open_findings
 from tisc_desktop.jobs.export.choice import Choice, NothingToExport
 from tisc_desktop.jobs.export.rendering import rendered
 from tisc_desktop.library import queries
 from tisc_desktop.library.database import Library
+from tisc_desktop.photos.cloud import only_in_cloud
 from tisc_desktop.photos.decode import decode
 from tisc_desktop.progress import Progress, Step, silent
 from tisc_desktop.records import Face, Photo
@@ -55,12 +58,32 @@ class Preview:
     groups: int
 
 
-def export(library: Library, out: Path, options: ExportOptions, progress: Progress = silent) -> ExportReport:
+class NeedsDownload(UserError):
+    """Some photos are only in the cloud, and the user hasn't agreed to fetch them."""
+
+    def __init__(self, warning: str) -> None:
+        super().__init__(f"Nothing was exported. {warning} To allow that, add --fetch-cloud-files.")
+        self.warning = warning
+
+
+def export(
+    library: Library,
+    out: Path,
+    options: ExportOptions,
+    progress: Progress = silent,
+    *,
+    fetch_cloud_files: bool = False,
+) -> ExportReport:
     roots = [known.path for known in queries.folders(library)]
     out = _apart_from_photos(out, roots)
     with folder.opened(out, progress) as target:
-        choice = export_choice.choose(library, options, progress)
+        with library.snapshot():
+            labels = check_labels(library, progress)
+        choice = export_choice.choose(library, options, progress, labels)
         entries = _entries(choice, options, roots, progress)
+        if not fetch_cloud_files and (in_cloud := only_in_cloud(_watched_paths(entries, progress))):
+            raise NeedsDownload(in_cloud.warning)
+        warnings = open_findings.warnings(library, choice, labels, progress)
         target.claim([names.SETTINGS, *manifest.paths(entries, options)])
         earlier_faces = target.earlier_faces()
 
@@ -114,7 +137,7 @@ def export(library: Library, out: Path, options: ExportOptions, progress: Progre
         notes.append(f"Kept {counted(len(changed), 'file')} that you had changed, such as {changed[0]}.")
     if any(out.is_relative_to(root) for root in roots):
         notes.append("It lies in a photo folder, where scans will pass over it.")
-    return ExportReport(out, sum(map(len, lines.values())), len(everyone), notes, problems)
+    return ExportReport(out, sum(map(len, lines.values())), len(everyone), warnings + notes, problems)
 
 
 def check_destination(out: Path, photo_folders: Iterable[Path], progress: Progress = silent) -> None:
@@ -154,7 +177,8 @@ def _previewed(library: Library, face: Face, photo: Photo, options: ExportOption
         compose(invert(to_photo), transform), options.side, *pixels.shape[1::-1]
     )
     beyond_photo = crops.padding_share(transform, options.side, photo.width, photo.height)
-    if beyond_patch > beyond_photo + 0.02 and photo.width * photo.height <= _PREVIEW_PHOTO_PIXELS:
+    quick = photo.width * photo.height <= _PREVIEW_PHOTO_PIXELS
+    if beyond_patch > beyond_photo + 0.02 and quick and not only_in_cloud([photo.path]):
         with suppress(UserError):
             decoded = decode(photo.path, longest_side=_PREVIEW_PHOTO_SIDE, time=photo.time)
             pixels, to_photo = decoded.pixels, decoded.to_photo
@@ -210,6 +234,12 @@ def _entries(
         # Shards are read in order, so each should hold a mix of people.
         entries.sort(key=lambda entry: entry.photo.content_hash)
     return entries
+
+
+def _watched_paths(entries: list[ManifestEntry], progress: Progress) -> Iterator[Path]:
+    for entry in entries:
+        progress(Step("Checking the photos"))
+        yield entry.photo.path
 
 
 def _kept_earlier(path: Path, cause: str) -> UserError:

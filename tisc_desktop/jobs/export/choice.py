@@ -1,13 +1,15 @@
 """Choose the faces of an export from a library."""
 
-from dataclasses import dataclass, field
-
-import numpy as np
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
 from tisc_desktop.errors import UserError
-from tisc_desktop.export import duplicates, filters, splits
+from tisc_desktop.export import filters, splits
+from tisc_desktop.export.duplicates import Repeat
 from tisc_desktop.export.options import SPLITS, ExportOptions
-from tisc_desktop.faces.patches import open_patch
+from tisc_desktop.jobs.audit.labels import LabelFindings
+from tisc_desktop.jobs.audit.pictures import repeats_among, undismissed
 from tisc_desktop.library import queries, search
 from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, Step
@@ -16,7 +18,6 @@ from tisc_desktop.wording import counted
 
 NO_LANDMARKS = "Aligning by landmarks needs the models: the built-in detector and whole images give none."
 _BATCH = 2000
-_PATCH_BATCH = 200
 
 
 class NothingToExport(UserError):
@@ -30,6 +31,7 @@ class Choice:
     photos: dict[int, Photo]
     splits: dict[int, str] = field(default_factory=dict)  # By face id; empty without splits.
     notes: list[str] = field(default_factory=list)
+    repeats: list[Repeat] | None = None  # If the options called for a search.
 
     def keep(self, faces: list[Face], reason: str) -> None:
         """Go on with these faces, and tell the user why the others were left out."""
@@ -47,7 +49,8 @@ class Choice:
             self.photos.popitem()
 
 
-def choose(library: Library, options: ExportOptions, progress: Progress) -> Choice:
+def choose(library: Library, options: ExportOptions, progress: Progress, labels: LabelFindings | None = None) -> Choice:
+    """`labels` is a fresh check, which takes the place of the stored flags."""
     with library.snapshot():
         ids = search.face_ids(library, search.Selection(states=search.IN_USE + search.SET_ASIDE))
         everyone: list[Face] = []
@@ -56,12 +59,16 @@ def choose(library: Library, options: ExportOptions, progress: Progress) -> Choi
             progress(Step("Choosing faces", first, len(ids)))
             batch = queries.faces(library, ids[first : first + _BATCH])
             photos |= queries.photos(library, {face.photo_id for face in batch})
+            if labels is not None:
+                batch = [_judged(face, labels) for face in batch]
             everyone += [face for face in batch if face.photo_id in photos]
         groups = queries.groups(library)
     in_use = [face for face in everyone if face.state in search.IN_USE]
     choice = Choice(filters.included(in_use, groups, options), groups, photos)
     if not choice.faces:
         raise NothingToExport(_why_none(in_use, groups, options))
+    if options.drop_flagged:
+        choice.keep([face for face in choice.faces if not face.flagged], "for a flagged label")
     if options.align == "landmarks":
         with_landmarks = [face for face in choice.faces if face.landmarks is not None]
         if not with_landmarks:
@@ -75,13 +82,14 @@ def choose(library: Library, options: ExportOptions, progress: Progress) -> Choi
         choice.keep(inside, "for too much padding")
     if options.split or options.drop_near_duplicates:
         # A split looks at every face, so that no decision or filter moves a photo to another.
-        originals = _originals(library, everyone if options.split else choice.faces, progress)
+        choice.repeats = repeats_among(library, everyone if options.split else choice.faces, progress)
         if options.split:
             hashes = {photo.id: photo.content_hash for photo in photos.values()}
-            choice.splits = splits.assign(everyone, hashes, originals, options)
+            choice.splits = splits.assign(everyone, hashes, _originals(choice.repeats), options)
             placed = [face for face in choice.faces if face.id in choice.splits]
             choice.keep(placed, "to keep near-duplicates out of different splits")
         if options.drop_near_duplicates:
+            originals = _originals(undismissed(library, choice.repeats))
             choice.keep(filters.without_near_duplicates(choice.faces, originals), "as near-duplicates")
     choice.keep(filters.capped(choice.faces, options), "by the limits on faces per person")
     if options.split:
@@ -91,6 +99,11 @@ def choose(library: Library, options: ExportOptions, progress: Progress) -> Choi
             if share and split not in used:
                 choice.notes.append(f"No face fell to the {split} split; another seed may fill it.")
     return choice
+
+
+def _judged(face: Face, labels: LabelFindings) -> Face:
+    flagged = face.id in labels.flagged
+    return face if flagged == face.flagged else replace(face, flagged=flagged)
 
 
 def _why_none(faces: list[Face], groups: list[Group], options: ExportOptions) -> str:

@@ -1,0 +1,1 @@
+"""Find the faults of a data set: wrong labels, twice-filed people, copies, and photos without a face."""

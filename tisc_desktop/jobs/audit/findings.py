@@ -1,0 +1,103 @@
+"""What the audit finds, and how the user settles it."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import TypedDict
+
+from tisc_desktop.errors import UserError
+from tisc_desktop.library import audit, decisions, history, queries
+from tisc_desktop.library.database import Library
+from tisc_desktop.wording import counted
+
+
+class Kind(StrEnum):
+    WRONG_LABEL = "wrong_label"
+    SAME_PERSON = "same_person"
+    CONFLICTING_LABELS = "conflicting_labels"
+    DUPLICATE = "duplicate"
+    NO_FACE = "no_face"
+
+
+_COUNTED = {
+    Kind.WRONG_LABEL: ("face flagged as a wrong label", "faces flagged as wrong labels"),
+    Kind.SAME_PERSON: ("person under two names", "people under two names"),
+    Kind.CONFLICTING_LABELS: ("picture under two labels", "pictures under two labels"),
+    Kind.DUPLICATE: ("set of near-duplicates", "sets of near-duplicates"),
+    Kind.NO_FACE: ("photo with no face", "photos with no face"),
+}
+
+
+class FindingRow(TypedDict):
+    kind: str
+    score: float
+    face_ids: list[int]
+    sources: list[str]
+    people: list[str]
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: Kind
+    score: float  # From 0 to 1, the surest.
+    face_ids: tuple[int, ...] = ()  # Of copies, the one to keep comes first.
+    sources: tuple[Path, ...] = ()
+    people: tuple[str, ...] = ()  # A wrong label comes before its likelier one. Otherwise the one to keep leads.
+    photo_id: int | None = None  # Of a photo with no face.
+
+
+def counts_in_words(findings: Iterable[Finding]) -> str:
+    counts = Counter(finding.kind for finding in findings)
+    return ", ".join(counted(counts[kind], *_COUNTED[kind]) for kind in Kind if counts[kind])
+
+
+def fix(library: Library, finding: Finding) -> None:
+    """Do what the finding suggests, as one decision. A photo with no face has no such fix."""
+    faces, people = finding.face_ids, finding.people
+    with library.transaction():
+        match finding.kind:
+            case Kind.WRONG_LABEL if len(people) > 1:
+                decisions.move(library, faces, _group_id(library, people[1]))
+            case Kind.WRONG_LABEL:
+                decisions.reject(library, faces)
+            case Kind.SAME_PERSON:
+                decisions.merge(library, [_group_id(library, people[1])], _group_id(library, people[0]))
+            case Kind.CONFLICTING_LABELS:
+                _keep_as(library, faces, people[0])
+            case Kind.DUPLICATE:
+                decisions.ignore(library, faces[1:])
+
+
+def dismiss(library: Library, finding: Finding) -> None:
+    """Say that the suggestion is wrong, so that the finding doesn't come again."""
+    faces = finding.face_ids
+    with library.transaction():
+        match finding.kind:
+            case Kind.WRONG_LABEL:
+                decisions.confirm(library, faces)
+            case Kind.SAME_PERSON:
+                first = _group_id(library, finding.people[0])
+                shown = queries.faces(library, faces)
+                ones = [face.id for face in shown if face.group_id == first]
+                decisions.separate(library, ones, [face.id for face in shown if face.id not in ones])
+            case Kind.CONFLICTING_LABELS if len(faces) == 1:
+                _keep_as(library, faces, finding.people[1])
+            case Kind.CONFLICTING_LABELS | Kind.DUPLICATE:
+                audit.mark_distinct(library, faces)
+            case Kind.NO_FACE if finding.photo_id is not None:
+                audit.mark_faceless(library, [finding.photo_id])
+
+
+def _keep_as(library: Library, face_ids: tuple[int, ...], name: str) -> None:
+    with history.record(library, f"Keep a picture as “{name}”"):
+        decisions.name_faces(library, face_ids[:1], name)
+        decisions.ignore(library, face_ids[1:])
+
+
+def _group_id(library: Library, label: str) -> int:
+    group_id = queries.group_called(library, label)
+    if group_id is None:
+        raise UserError(f"There is no “{label}” any more.")
+    return group_id

@@ -1,0 +1,117 @@
+"""Copies of one picture, under one label or two, and photos with no face."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+
+from tisc_desktop.export import duplicates
+from tisc_desktop.export.duplicates import Repeat
+from tisc_desktop.faces.patches import open_patch
+from tisc_desktop.jobs.audit.findings import Finding, Kind
+from tisc_desktop.jobs.audit.folders import FolderNames, main_face_id
+from tisc_desktop.library import audit, queries
+from tisc_desktop.library.database import Library
+from tisc_desktop.progress import Progress, Step
+from tisc_desktop.records import Face, FaceState
+
+_PATCH_BATCH = 200
+_NO_FACE_SCORE = 0.25  # Below every other finding: most such photos do no harm.
+_UNSURE_LIKENESS = 0.9  # A copy's score rises from 0 here.
+
+
+def repeats_among(library: Library, faces: Sequence[Face], progress: Progress) -> list[Repeat]:
+    miniatures = np.zeros((len(faces), duplicates.SIDE, duplicates.SIDE), np.uint8)
+    for first in range(0, len(faces), _PATCH_BATCH):
+        progress(Step("Reading faces", first, len(faces)))
+        batch = faces[first : first + _PATCH_BATCH]
+        patches = queries.patches(library, [face.id for face in batch])
+        for row, face in enumerate(batch, start=first):
+            if face.id in patches:
+                picture = open_patch(patches[face.id])
+                # The start, unlike the green box, is the same after every run and every correction.
+                miniatures[row] = duplicates.miniature(picture.pixels, picture.to_photo, face.start)
+    return list(duplicates.repeats([face.id for face in faces], miniatures, progress))
+
+
+def undismissed(library: Library, repeats: Iterable[Repeat]) -> list[Repeat]:
+    distinct = audit.distinct_shots(library)
+    return [repeat for repeat in repeats if not distinct.issuperset(repeat[:2])]
+
+
+def near_copies(
+    library: Library, repeats: Iterable[Repeat], among: Collection[int], flagged: Collection[int]
+) -> Iterator[Finding]:
+    """A finding for each shot that several of the faces `among` show."""
+    shots, likeness = DisjointSet(), {}
+    for face_id, original_id, alike in undismissed(library, repeats):
+        for one in (face_id, original_id):
+            shots.add(one)
+            likeness[one] = max(alike, likeness.get(one, 0))
+        shots.merge(face_id, original_id)
+    groups = {group.id: group for group in queries.groups(library)}
+    for shot in shots.subsets():
+        faces = queries.faces(library, (face_id for face_id in shot if face_id in among))
+        if len(faces) < 2:
+            continue
+        named = {face.id: groups[face.group_id] for face in faces if face.group_id and groups[face.group_id].named}
+        faces.sort(
+            key=lambda face: (
+                face.id in flagged,
+                face.state is not FaceState.CONFIRMED,
+                -named[face.id].faces if face.id in named else 0,
+                -face.quality,
+                -face.box.width,
+                face.id,
+            )
+        )
+        photos = queries.photos(library, {face.photo_id for face in faces})
+        conflict = len(set(named.values())) > 1
+        people = (
+            groups[face.group_id].label for face in faces if face.group_id and (face.id in named or not conflict)
+        )
+        yield Finding(
+            Kind.CONFLICTING_LABELS if conflict else Kind.DUPLICATE,
+            min((min(likeness[face.id] for face in faces) - _UNSURE_LIKENESS) / (1 - _UNSURE_LIKENESS), 1),
+            tuple(face.id for face in faces),
+            tuple(photos[face.photo_id].path for face in faces),
+            tuple(dict.fromkeys(people)),
+        )
+
+
+def files_under_two_labels(library: Library, label_findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Identical files are one photo, whose face took the name of just one of their folders."""
+    names = FolderNames(library)
+    labels: dict[int | None, str] = {group.id: group.label for group in queries.groups(library)}
+    wrong = {one.face_ids[0]: one.people for one in label_findings if one.kind is Kind.WRONG_LABEL}
+    for photo_id, files in audit.photo_files(library, copied_only=True).items():
+        person_of = {
+            file.path: audit.current_name(library, name)
+            for file in files
+            if file.folder.names_from_folders and (name := names.of(file))
+        }
+        people = Counter(person_of.values())
+        if len(people) < 2 or (face_id := main_face_id(library, photo_id)) is None:
+            continue
+        (face,) = queries.faces(library, [face_id])
+        if face.state is FaceState.UNCONFIRMED:
+            # The likelier name leads: its label unless that looks wrong.
+            label, *likelier = wrong.get(face_id) or (None, labels[face.group_id])
+            order = sorted(people, key=lambda name: (name not in likelier, name == label, -people[name]))
+            sources = sorted(person_of, key=lambda path: order.index(person_of[path]))
+            yield Finding(Kind.CONFLICTING_LABELS, 1.0, (face_id,), tuple(sources), tuple(order))
+
+
+def photos_without_faces(library: Library) -> Iterator[Finding]:
+    names, files = FolderNames(library), audit.photo_files(library)
+    for photo_id in audit.photos_without_faces(library):
+        own = files.get(photo_id, [])
+        people = (names.of(file) for file in own if file.folder.names_from_folders)
+        yield Finding(
+            Kind.NO_FACE,
+            _NO_FACE_SCORE,
+            sources=tuple(file.path for file in own),
+            people=tuple(dict.fromkeys(audit.current_name(library, name) for name in people if name)),
+            photo_id=photo_id,
+        )

@@ -1,0 +1,108 @@
+"""What the audit reads from a library, and the findings that the user dismissed."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tisc_desktop.library import history, queries
+from tisc_desktop.library.database import Library, id_list
+from tisc_desktop.records import Folder, clean_name
+from tisc_desktop.wording import counted
+
+
+class PhotoFile(NamedTuple):
+    folder: Folder
+    below: str
+
+    @property
+    def path(self) -> Path:
+        return self.folder.path / self.below
+
+
+def photo_files(library: Library, *, copied_only: bool = False) -> dict[int, list[PhotoFile]]:
+    """The files of each photo. With `copied_only`, of the photos that have several."""
+    folders = {folder.id: folder for folder in queries.folders(library)}
+    found = defaultdict(list)
+    for photo_id, folder_id, below in library.rows(
+        """SELECT photo_id, folder_id, path FROM files WHERE NOT missing AND NOT companion AND photo_id IN (
+               SELECT photo_id FROM files WHERE NOT missing AND NOT companion
+               GROUP BY photo_id HAVING count(*) > ?)
+           ORDER BY id""",
+        (copied_only,),
+    ):
+        found[photo_id].append(PhotoFile(folders[folder_id], os.fsdecode(below)))
+    return dict(found)
+
+
+def flat_folders(library: Library) -> set[int]:
+    """The folders with no photo in a subfolder."""
+    return set(
+        library.column(
+            "SELECT folder_id FROM files WHERE NOT missing GROUP BY 1 HAVING NOT max(instr(path, x'2f'))"
+        )
+    )
+
+
+def current_name(library: Library, folder_name: str) -> str:
+    """What the user now calls the person of a folder, after renames and merges."""
+    return library.value(
+        """SELECT coalesce(
+               (SELECT name FROM names WHERE name = :name),
+               (SELECT names.name FROM imported_names LEFT JOIN merges USING (group_id)
+                JOIN names ON names.group_id = coalesce(into_id, imported_names.group_id)
+                WHERE imported_names.name = :name LIMIT 1),
+               :name)""",
+        {"name": clean_name(folder_name)},
+    )
+
+
+def photos_without_faces(library: Library) -> list[int]:
+    """Not those whose faces were ignored or forgotten, nor frames of videos."""
+    return library.column(
+        """SELECT id FROM photos WHERE video_id IS NULL
+               AND id IN (SELECT photo_id FROM files WHERE NOT missing)
+           EXCEPT SELECT photo_id FROM faces JOIN members ON face_id = id WHERE state != 'not_a_face'
+           EXCEPT SELECT photo_id FROM forgotten
+           EXCEPT SELECT photo_id FROM faceless_photos ORDER BY 1"""
+    )
+
+
+def distinct_shots(library: Library) -> set[int]:
+    return set(library.column("SELECT face_id FROM distinct_shots"))
+
+
+def flagged(library: Library) -> list[int]:
+    return library.column(f"SELECT face_id FROM members WHERE {queries.FLAGGED}")
+
+
+def set_flags(library: Library, group_ids: Mapping[int, int]) -> None:
+    """Flag just these faces, each in its group. Confirmed faces keep their flags, for an undo."""
+    wanted = set(group_ids.items())
+    stored = set(library.rows(f"SELECT face_id, group_id FROM members WHERE {queries.FLAGGED}"))
+    if wanted != stored:
+        with library.transaction():
+            library.execute_many("DELETE FROM flags WHERE face_id = ? AND group_id = ?", stored - wanted)
+            library.execute_many(
+                "INSERT OR REPLACE INTO flags SELECT id, :group FROM faces WHERE id = :face",
+                [{"face": face_id, "group": group_id} for face_id, group_id in wanted - stored],
+            )
+
+
+def mark_distinct(library: Library, face_ids: Sequence[int]) -> None:
+    with history.record(library, f"Keep {counted(len(face_ids), 'face')} as different shots"):
+        _list(library, "distinct_shots", "faces", face_ids)
+
+
+def mark_faceless(library: Library, photo_ids: Sequence[int]) -> None:
+    with history.record(library, f"Accept {counted(len(photo_ids), 'photo')} without a face"):
+        _list(library, "faceless_photos", "photos", photo_ids)
+
+
+def _list(library: Library, table: str, subjects: str, ids: Iterable[int]) -> None:
+    library.execute(
+        f"""INSERT INTO {table} SELECT id FROM {subjects} WHERE id IN (SELECT value FROM json_each(?))
+            ON CONFLICT DO NOTHING""",
+        (id_list(ids),),
+    )
