@@ -10,12 +10,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Self, TypedDict, Unpack
 
+import numpy as np
+
 from tisc_desktop.errors import UserError
 from tisc_desktop.export.options import ExportKeywords, ExportOptions
 from tisc_desktop.jobs import models as model_jobs
+from tisc_desktop.jobs.audit.findings import FindingRow
+from tisc_desktop.jobs.evaluate import Evaluation
 from tisc_desktop.jobs.options import GroupOptions
 from tisc_desktop.jobs.saved_options import group_from_script
-from tisc_desktop.library import decisions, erase, history, queries, search
+from tisc_desktop.jobs.tables import applying, reading, rows, writing
+from tisc_desktop.jobs.tables.reading import Table
+from tisc_desktop.jobs.tables.rows import FaceRow
+from tisc_desktop.library import decisions, erase, face_table, history, queries, search
+from tisc_desktop.library import vectors as stored_vectors
 from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, silent
 from tisc_desktop.progress import Step as Step
@@ -45,7 +53,8 @@ def open_library(path: PathLike, *, create: bool = False, progress: Progress | N
 
     Long jobs call `progress` with a `Step` several times a second. What it raises stops them.
     """
-    return FaceLibrary(Library(Path(path), create=create), progress or silent)
+    progress = progress or silent
+    return FaceLibrary(Library(Path(path), create=create, progress=progress), progress)
 
 
 class FaceLibrary:
@@ -129,6 +138,55 @@ class FaceLibrary:
             for group in queries.groups(self._library)
         ]
 
+    def faces(self) -> list[FaceRow]:
+        """A row for each face, in the order of their ids. `pandas.DataFrame` takes them."""
+        with self._library.snapshot():
+            return [row for page in rows.pages(self._library, self._progress) for row in page]
+
+    def vectors(self) -> np.ndarray:
+        """A float32 matrix with a row of unit length for each row of `faces`. A blank picture gets zeros."""
+        model = self._describe()
+        with self._library.snapshot():
+            face_ids = face_table.ids_after(self._library, 0, -1)
+            described, found = stored_vectors.load(self._library, model)
+        matrix = np.zeros((len(face_ids), found.shape[1]), np.float32)
+        matrix[np.searchsorted(face_ids, described)] = found
+        return matrix
+
+    def write_faces(self, out: PathLike, *, vectors: bool = False) -> Report:
+        """Stream the rows of `faces` to a .csv, .jsonl or .parquet file."""
+        path = Path(os.path.expanduser(out))  # noqa: PTH111
+        writing.check_destination(path)
+        count = writing.write_faces(self._library, path, self._progress, self._describe() if vectors else None)
+        return Report(f"Wrote {counted(count, 'face')} to {path}.", count)
+
+    def audit(self) -> list[FindingRow]:
+        """The faults of the data set, the surest first. It brings `flagged` up to date."""
+        from tisc_desktop.jobs.audit import run
+
+        self._describe()
+        return [run.row(finding) for finding in run.audit(self._library, self._progress).findings]
+
+    def evaluate(self, truth: Table = "folders", *, names_depth: int | None = None) -> Evaluation:
+        """Score the groups against the photos' folders, or a table of `person` by `face_id` or `source`."""
+        from tisc_desktop.jobs.evaluate import scoring
+
+        if isinstance(truth, str) and truth == "folders":
+            return scoring.against_folders(self._library, _checked_depth(names_depth), self._progress)
+        if names_depth is not None:
+            raise UserError("A depth has an effect only when the folders are the truth.")
+        return scoring.against_table(self._library, reading.read(truth))
+
+    def apply(self, table: Table) -> Report:
+        """Take decisions from a file, a data frame or rows with `face_id`, and `person` or `state`.
+
+        They make one history entry. If any row is at fault, nothing changes.
+        """
+        decided = reading.read(table)
+        with self._deciding() as library:
+            applied = applying.apply(library, decided)
+        return Report(applied.summary, applied.faces)
+
     def rename(self, old: str, new: str) -> Report:
         """Name a group, or rename a person. A name that is taken is refused."""
         with self._deciding() as library:
@@ -185,7 +243,7 @@ class FaceLibrary:
             return history.redo(library)
 
     def export(
-        self, out: PathLike, *, people: Iterable[str] | None = None, **options: Unpack[ExportKeywords]
+        self, out: PathLike, *, people: Iterable[str] | None = None, fetch_cloud_files: bool = False, **options: Unpack[ExportKeywords]
     ) -> Report:
         """Write aligned faces as a data set. `people` are names or labels, in place of `include`."""
         from tisc_desktop.jobs.export import export
@@ -199,8 +257,18 @@ class FaceLibrary:
             chosen = replace(
                 chosen, group_ids=self._group_ids([people] if isinstance(people, str) else people)
             )
-        report = export(self._library, Path(out), chosen, self._progress)
+        if chosen.drop_flagged or chosen.max_yaw is not None:
+            self._describe()  # Or these filters would silently pass the newest faces.
+        report = export(self._library, Path(out), chosen, self._progress, fetch_cloud_files=fetch_cloud_files)
         return Report(report.summary, report.faces, report.problems)
+
+    def _describe(self) -> str:
+        """Align and describe the faces that no grouping has seen. Returns the model of the vectors."""
+        if face_table.any_undescribed(self._library):
+            from tisc_desktop.jobs.audit.describing import describe_new_faces
+
+            describe_new_faces(self._library, self._progress)
+        return face_table.commonest_model(self._library) or ""
 
     def _group_ids(self, names: Iterable[str]) -> tuple[int, ...]:
         return tuple(queries.group_labelled(self._library, name).id for name in names)
@@ -217,3 +285,9 @@ class FaceLibrary:
         self._library.back_up_if_due(self._progress)
         with self._library.transaction():
             yield self._library
+
+
+def _checked_depth(depth: int | None) -> int | None:
+    if depth is not None and depth < 0:
+        raise UserError(f"The depth of the names must be 0 or more, not {depth}.")
+    return depth

@@ -117,11 +117,11 @@ def test_padding_is_filled_and_measured(album, out, preset, corner):
     assert image[0, 0, 0] == corner
 
 
-def test_ffhq_padding_is_a_blurred_reflection_of_what_lies_beyond_the_frame():
+def test_mirror_padding_is_a_blurred_reflection_of_what_lies_beyond_the_frame():
     pixels = np.zeros((300, 300, 3), np.uint8)
     pixels[:, 70:] = 240
     image = crops.render(
-        pixels, np.array([[1.0, 0, -90], [0, 1, 100]]), ExportOptions(preset="ffhq", size=100)
+        pixels, np.array([[1.0, 0, -90], [0, 1, 100]]), ExportOptions(fill="mirror", size=100)
     )
     assert (image[50, 2, 0], image[50, 60, 0]) == (240, 0)
     assert 60 < image[50, 20, 0] < 180
@@ -150,7 +150,7 @@ def test_each_photo_is_decoded_once(album, out, monkeypatch):
     for name, x in (("Anna", 10), ("Ben", 45), ("Cleo", 80)):
         album.add(name, file="crowd.png", box=Box(x, 30, 30, 30))
     decoded, decode = [], rendering.decode
-    monkeypatch.setattr(rendering, "decode", lambda path: decoded.append(path) or decode(path))
+    monkeypatch.setattr(rendering, "decode", lambda path, time: decoded.append(path) or decode(path))
     assert export(album.library, out, ExportOptions(size=16)).faces == 3
     assert decoded == [album.folder / "crowd.png"]
 

@@ -19,10 +19,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
             logging.captureWarnings(True)
             logging.basicConfig(handlers=[logging.NullHandler()])
             # Each command is the function of its name. Help and wrong usage needn't wait for their imports.
-            from tisc_desktop.cli import jobs, library
+            from tisc_desktop.cli import data_sets, jobs, library
 
             name = request.command.replace("-", "_")
-            getattr(jobs if hasattr(jobs, name) else library, name)(request, terminal)
+            module = next(one for one in (jobs, data_sets, library) if hasattr(one, name))
+            getattr(module, name)(request, terminal)
         except UserError as error:
             terminal.say(f"tisc: {error}")
         except (Cancelled, KeyboardInterrupt):

@@ -12,6 +12,8 @@ from tisc_desktop.export import options as exporting
 from tisc_desktop.jobs import options as grouping
 
 Parser = argparse.ArgumentParser
+_FETCH_HELP = "read photos that are only in the cloud, which fetches them"
+_TABLE_SUFFIXES = (".csv", ".jsonl", ".parquet")
 
 
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
@@ -25,7 +27,13 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         if request.command in ("run", "export"):
             if request.split is None and (request.split_by or request.split_seed is not None):
                 raise UserError("--split-by and --split-seed need --split.")
+            if request.shard_size is not None and request.layout != "webdataset":
+                raise UserError("--shard-size needs --layout webdataset.")
             request.export_options = _given(exporting.ExportOptions, request)
+        if request.command == "faces" and request.out.suffix.lower() not in _TABLE_SUFFIXES:
+            raise UserError("The name after --out must end in .csv, .jsonl or .parquet.")
+        if request.command == "evaluate" and request.names_depth is not None and request.truth != "folders":
+            raise UserError("--names-depth needs --truth folders.")
     except UserError as error:
         request.parser.error(str(error))
     return request
@@ -63,8 +71,22 @@ def _parser() -> Parser:
         add_options(run)
     _scan_options(command("scan", "add folders, and find the faces in new and changed photos"))
     _group_options(command("group", "align the faces and group them"))
-    _export_options(command("export", "write aligned faces as a data set"))
+    export = command("export", "write aligned faces as a data set")
+    _export_options(export)
+    export.add_argument("--fetch-cloud-files", action="store_true", help=_FETCH_HELP)
     command("people", "list people and groups").add_argument("--json", action="store_true", help="as JSON")
+
+    audit = command("audit", "list wrong labels, people filed twice, copies and photos with no face")
+    audit.add_argument("--json", action="store_true", help="as JSON")
+    add = command("faces", "write a table with a row for each face").add_argument
+    add("--out", type=_path, metavar="FILE", required=True, help="a .csv, .jsonl or .parquet file")
+    add("--vectors", action="store_true", help="with each face's vector")
+    add = command("apply", "take decisions from an edited table").add_argument
+    add("table", type=_path, metavar="FILE", help="with face_id, and person or state")
+    add = command("evaluate", "score the groups against folders or a table").add_argument
+    add("--truth", type=_filled, metavar="folders|FILE", required=True, help="who each face really is")
+    add("--names-depth", type=_depth, metavar="N", help="the level of the folders that are people")
+    add("--json", action="store_true", help="as JSON")
 
     rename = command("rename", "name a group, or rename a person")
     rename.add_argument("old", metavar="OLD", help="a name, or a label such as “Group 7”")
@@ -117,7 +139,7 @@ def _scan_options(parser: Parser) -> None:
     add(
         "--fetch-cloud-files",
         action="store_true",
-        help="read photos that are only in the cloud, which fetches them",
+        help=_FETCH_HELP,
     )
 
 
@@ -152,17 +174,24 @@ def _export_options(parser: Parser) -> None:
     )
     either("--person", dest="persons", action="append", metavar="NAME", help="only this one; may be repeated")
     add("--confirmed-only", action="store_true", help="only confirmed faces")
+    add("--drop-flagged", action="store_true", help="leave out faces whose label looks wrong")
     add("--preset", choices=tuple(exporting.PRESET_SIZES), help="the framing (default tisc, the whole head)")
     add("--align", choices=exporting.ALIGNMENTS, help="follow the green box (default) or the five landmarks")
     add("--size", type=int, metavar="N", help="pixels a side (default: the preset's)")
     add("--margin", type=float, metavar="X", help="added on each side, as a share of the frame (default 0)")
+    add("--fill", choices=exporting.FILLS, help="outside the photo (default smooth; black for arcface)")
     add("--grey", action="store_true", help="one channel")
     add("--format", choices=exporting.FORMATS, help="(default png)")
+    add("--layout", choices=exporting.LAYOUTS, help="a folder for each person (default), or tar shards")
+    add("--shard-size", type=int, metavar="N", help="faces in a shard (default 1000)")
     add("--relative-sources", action="store_true", help="give each photo's path below its folder only")
 
     add = parser.add_argument_group("filters and splits of the export").add_argument
     add("--min-face-size", type=int, metavar="N", help="in pixels of the photo")
     add("--min-sharpness", type=float, metavar="X", help="from 0 to 1")
+    add("--min-quality", type=float, metavar="X", help="from 0 to 1")
+    add("--max-yaw", type=float, metavar="DEGREES", help="how far the head may be turned, from 0 to 90")
+    add("--max-padding", type=float, metavar="X", help="the share of an image outside its photo, from 0 to 1")
     add("--max-alignment-error", type=float, metavar="X", help="from 0 to 1")
     add("--drop-near-duplicates", action="store_true", help="keep the best copy of each shot")
     add("--min-per-person", type=int, metavar="N", help="leave out people with fewer faces")
@@ -184,6 +213,12 @@ def _path(text: str) -> Path:
         return Path(_filled(text)).expanduser()
     except RuntimeError:  # "~name" is nobody's home, so it is a plain name.
         return Path(text).absolute()
+
+
+def _depth(text: str) -> int:
+    if not (text.isascii() and text.isdigit()):
+        raise argparse.ArgumentTypeError(f"give a level such as 1, or 0 for a photo's own folder, not {text!r}")
+    return int(text)
 
 
 def _shares(text: str) -> tuple[float, ...]:

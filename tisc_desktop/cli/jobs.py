@@ -21,13 +21,13 @@ _SCAN_OPTIONS = ("models", "faces", "names_from_folders", "fetch_cloud_files")
 def run(request: Namespace, terminal: Terminal) -> None:
     from tisc_desktop.jobs.export import check_destination
 
-    _check_folders(request)
+    _check_folders(request, terminal)
     check_destination(request.out, request.folders, terminal.progress)
     with ExitStack() as stack:
         path = request.library or Path(
             stack.enter_context(tempfile.TemporaryDirectory(prefix="tisc-")), "run.tisc"
         )
-        store = stack.enter_context(Library(path, create=True))
+        store = stack.enter_context(Library(path, create=True, progress=terminal.progress))
         stack.enter_context(store.exclusive_job())
         if known := [folder.path for folder in queries.folders(store)]:
             check_destination(request.out, known, terminal.progress)
@@ -41,12 +41,12 @@ def run(request: Namespace, terminal: Terminal) -> None:
         if request.include == "named" and not any(person["named"] for person in library.people()):
             raise UserError("Nothing was exported: nobody has been named yet.")
         terminal.report(library.group(**request.group_options))
-        terminal.report(library.export(request.out, people=request.persons, **request.export_options))
+        _export(library, request, terminal)
 
 
 def scan(request: Namespace, terminal: Terminal) -> None:
-    _check_folders(request)
-    with Library(request.library, create=True) as store:
+    _check_folders(request, terminal)
+    with Library(request.library, create=True, progress=terminal.progress) as store:
         _scan(store, request, terminal, need_faces=False)
 
 
@@ -57,13 +57,13 @@ def group(request: Namespace, terminal: Terminal) -> None:
 
 def export(request: Namespace, terminal: Terminal) -> None:
     with open_library(request.library, progress=terminal.progress) as library:
-        terminal.report(library.export(request.out, people=request.persons, **request.export_options))
+        _export(library, request, terminal)
 
 
 def write_tags(request: Namespace, terminal: Terminal) -> None:
     from tisc_desktop.jobs.tags.write import write_tags as job
 
-    with Library(request.library) as library:
+    with Library(request.library, progress=terminal.progress) as library:
         report = job(library, terminal.progress)
     terminal.skipped(report.problems)
     terminal.say(report.summary)
@@ -84,13 +84,18 @@ def models(request: Namespace, terminal: Terminal) -> None:
     terminal.show([f"none  {model_folder.BUILT_IN}", f"auto  {automatic}"])
 
 
-def _check_folders(request: Namespace) -> None:
+def _export(library: FaceLibrary, request: Namespace, terminal: Terminal) -> None:
+    report = library.export(request.out, people=request.persons, fetch_cloud_files=request.fetch_cloud_files, **request.export_options)
+    terminal.report(report)
+
+
+def _check_folders(request: Namespace, terminal: Terminal) -> None:
     """A slip of the keyboard shouldn't leave a new, empty library behind."""
     if request.models:
         model_folder.locate(os.path.expanduser(request.models))  # noqa: PTH111
     known = set()
     if request.library and os.path.lexists(request.library):
-        with Library(request.library, create=True) as library:
+        with Library(request.library, create=True, progress=terminal.progress) as library:
             known = {folder.path for folder in queries.folders(library)}
     for folder in request.folders:
         # A folder of the library that is gone is only offline.

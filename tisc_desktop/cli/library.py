@@ -61,7 +61,7 @@ def redo(request: Namespace, terminal: Terminal) -> None:
 
 
 def history(request: Namespace, terminal: Terminal) -> None:
-    with Library(request.library) as library:
+    with Library(request.library, progress=terminal.progress) as library:
         entries = library_history.entries(library)
     terminal.show(
         f"{entry.made_at.astimezone():%Y-%m-%d %H:%M}  {entry.label}{' (undone)' * entry.undone}"
@@ -70,12 +70,12 @@ def history(request: Namespace, terminal: Terminal) -> None:
 
 
 def problems(request: Namespace, terminal: Terminal) -> None:
-    with Library(request.library) as library:
+    with Library(request.library, progress=terminal.progress) as library:
         terminal.show(f"{path}: {cause}" for path, cause in queries.problems(library))
 
 
 def forget(request: Namespace, terminal: Terminal) -> None:
-    with Library(request.library) as library, library.exclusive_job():
+    with Library(request.library, progress=terminal.progress) as library, library.exclusive_job():
         group_id, label = erase.person_called(library, request.name)
         terminal.warn(erase.person_warning(library, group_id))
         if not request.yes:
@@ -86,7 +86,7 @@ def forget(request: Namespace, terminal: Terminal) -> None:
 
 
 def remove_folder(request: Namespace, terminal: Terminal) -> None:
-    with Library(request.library) as library, library.exclusive_job():
+    with Library(request.library, progress=terminal.progress) as library, library.exclusive_job():
         known = {folder.path: folder.id for folder in queries.folders(library)}
         path = Path(os.path.realpath(request.folder))
         if path not in known:
@@ -108,5 +108,5 @@ def backups(request: Namespace, terminal: Terminal) -> None:
 
 
 def restore(request: Namespace, terminal: Terminal) -> None:
-    library_restore.restore(request.library.resolve(), request.backup)
+    library_restore.restore(request.library.resolve(), request.backup, terminal.progress)
     terminal.say(f"{request.library} was restored from {request.backup}.")

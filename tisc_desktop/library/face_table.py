@@ -32,3 +32,13 @@ def was_rejected(library: Library, face_id: int, group_id: int) -> bool:
     return bool(
         library.value("SELECT 1 FROM rejections WHERE face_id = ? AND group_id = ?", (face_id, group_id))
     )
+
+
+def any_undescribed(library: Library) -> bool:
+    """Whether a visible face is yet to be aligned, or to get its vector."""
+    return bool(
+        library.value(
+            """SELECT 1 FROM members LEFT JOIN vectors USING (face_id) LEFT JOIN alignments USING (face_id)
+               WHERE vectors.face_id IS NULL OR alignments.face_id IS NULL LIMIT 1"""
+        )
+    )

@@ -48,8 +48,8 @@ class Finding:
     photo_id: int | None = None  # Of a photo with no face.
 
 
-def counts_in_words(findings: Iterable[Finding]) -> str:
-    counts = Counter(finding.kind for finding in findings)
+def counts_in_words(kinds: Iterable[Kind]) -> str:
+    counts = Counter(kinds)
     return ", ".join(counted(counts[kind], *_COUNTED[kind]) for kind in Kind if counts[kind])
 
 

@@ -32,7 +32,7 @@ def warnings(library: Library, choice: Choice, labels: LabelFindings, progress: 
             *pictures.photos_without_faces(library),
         ]
     notes = []
-    if found := list(filter(touches, everything)):
+    if found := [finding.kind for finding in everything if touches(finding)]:
         notes.append(f"Warning: the audit has open findings here: {counts_in_words(found)}.")
         if not chosen.isdisjoint(labels.flagged):
             notes.append("Settle them, or leave out flagged faces (--drop-flagged).")

@@ -5,6 +5,8 @@ import threading
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cache
+from pathlib import Path
 
 from tisc_desktop.errors import UserError
 from tisc_desktop.export import crops
@@ -35,6 +37,8 @@ def rendered(
     running: deque[tuple[list[ManifestEntry], Future[Outcome]]] = deque()
     pixels, stopped = 0, threading.Event()
 
+    hash_of = cache(content_hash)  # A video is read once, however many frames it gives.
+
     def cost(batch: list[ManifestEntry]) -> int:
         return batch[0].photo.width * batch[0].photo.height + len(batch) * options.side**2
 
@@ -48,7 +52,7 @@ def rendered(
             ):
                 batch = queue.popleft()
                 pixels += cost(batch)
-                running.append((batch, pool.submit(_render, batch, options, stopped)))
+                running.append((batch, pool.submit(_render, batch, options, stopped, hash_of)))
             waiting()
             if wait([running[0][1]], _PATIENCE_SECONDS).done:
                 batch, future = running.popleft()
@@ -60,14 +64,14 @@ def rendered(
         pool.shutdown(wait=not running, cancel_futures=True)
 
 
-def _render(entries: list[ManifestEntry], options: ExportOptions, stopped: threading.Event) -> Outcome:
+def _render(entries: list[ManifestEntry], options: ExportOptions, stopped: threading.Event, hash_of: Callable[[Path], str]) -> Outcome:
     photo = entries[0].photo
     try:
         if not os.path.lexists(photo.path):
             return "The photo is offline, or was moved since the last scan."
-        if content_hash(photo.path) != photo.content_hash:
+        if hash_of(photo.path) != photo.content_hash:
             return "The photo was changed since the last scan."
-        pixels = decode(photo.path).pixels
+        pixels = decode(photo.path, time=photo.time).pixels
     except UnreadablePhoto as error:
         return error.cause
     except MemoryError:

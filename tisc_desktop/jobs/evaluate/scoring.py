@@ -4,13 +4,13 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePath
-from typing import TypedDict
 
 import numpy as np
 
 from tisc_desktop.errors import UserError
 from tisc_desktop.export.names import path_text
 from tisc_desktop.jobs.audit.folders import main_face_id
+from tisc_desktop.jobs.evaluate import Evaluation, Mix, Scores, Split
 from tisc_desktop.jobs.tables.reading import Row
 from tisc_desktop.library import audit, constraints, queries
 from tisc_desktop.library.database import Library
@@ -18,39 +18,6 @@ from tisc_desktop.progress import Progress, Step
 from tisc_engine import metrics
 
 _WORST = 10
-
-
-class Scores(TypedDict):
-    precision: float
-    recall: float
-    f: float
-
-
-class Mix(TypedDict):
-    group: str
-    wrong: int  # Its faces that aren't of its commonest person.
-    people: dict[str, int]
-
-
-class Split(TypedDict):
-    person: str
-    apart: int  # Their faces outside their largest group.
-    groups: dict[str, int]
-    ungrouped: int
-
-
-class Evaluation(TypedDict):
-    faces: int
-    people: int
-    groups: int
-    ungrouped: int
-    missed: int  # Photos of the truth in which no face was found. They aren't scored.
-    decided: int  # Scored faces that a name or the user placed, and not grouping.
-    accuracy: float
-    bcubed: Scores
-    pairwise: Scores
-    worst_mixes: list[Mix]
-    worst_splits: list[Split]
 
 
 def against_folders(library: Library, depth: int | None, progress: Progress) -> Evaluation:
