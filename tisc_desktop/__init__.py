@@ -4,7 +4,17 @@ import importlib
 from typing import Any
 
 __version__ = "0.1.0"
-__all__ = ["Evaluation", "FaceLibrary", "FaceRow", "FindingRow", "PersonRow", "Report", "Step", "UserError", "open_library"]
+__all__ = [
+    "Evaluation",
+    "FaceLibrary",
+    "FaceRow",
+    "FindingRow",
+    "PersonRow",
+    "Report",
+    "Step",
+    "UserError",
+    "open_library",
+]
 
 
 def __getattr__(name: str) -> Any:

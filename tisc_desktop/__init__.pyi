@@ -6,4 +6,14 @@ from tisc_desktop.jobs.tables.rows import FaceRow
 from tisc_desktop.progress import Step
 
 __version__: str
-__all__ = ["Evaluation", "FaceLibrary", "FaceRow", "FindingRow", "PersonRow", "Report", "Step", "UserError", "open_library"]
+__all__ = [
+    "Evaluation",
+    "FaceLibrary",
+    "FaceRow",
+    "FindingRow",
+    "PersonRow",
+    "Report",
+    "Step",
+    "UserError",
+    "open_library",
+]

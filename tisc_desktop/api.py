@@ -157,7 +157,9 @@ class FaceLibrary:
         """Stream the rows of `faces` to a .csv, .jsonl or .parquet file."""
         path = Path(os.path.expanduser(out))  # noqa: PTH111
         writing.check_destination(path)
-        count = writing.write_faces(self._library, path, self._progress, self._describe() if vectors else None)
+        count = writing.write_faces(
+            self._library, path, self._progress, self._describe() if vectors else None
+        )
         return Report(f"Wrote {counted(count, 'face')} to {path}.", count)
 
     def audit(self) -> list[FindingRow]:
@@ -243,7 +245,12 @@ class FaceLibrary:
             return history.redo(library)
 
     def export(
-        self, out: PathLike, *, people: Iterable[str] | None = None, fetch_cloud_files: bool = False, **options: Unpack[ExportKeywords]
+        self,
+        out: PathLike,
+        *,
+        people: Iterable[str] | None = None,
+        fetch_cloud_files: bool = False,
+        **options: Unpack[ExportKeywords],
     ) -> Report:
         """Write aligned faces as a data set. `people` are names or labels, in place of `include`."""
         from tisc_desktop.jobs.export import export

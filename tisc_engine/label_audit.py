@@ -86,7 +86,9 @@ def audit_labels(
         joined[joined == joined[twin.other]] = joined[twin.label]
     evidence = judge.evidence(joined[classes], trusted)
     doubt = judge.doubt(evidence)
-    named = (evidence.rival >= chosen.rival_support - chosen.rival_lead / 2) & ~(evidence.rival < evidence.own)
+    named = (evidence.rival >= chosen.rival_support - chosen.rival_lead / 2) & ~(
+        evidence.rival < evidence.own
+    )
     wrong = [
         WrongLabel(
             int(items[row]),
@@ -95,7 +97,9 @@ def audit_labels(
         )
         for row in np.flatnonzero(doubt > 0)
     ]
-    return LabelAudit(wrong, [Twins(int(names[one]), int(names[other]), score) for one, other, score in twins])
+    return LabelAudit(
+        wrong, [Twins(int(names[one]), int(names[other]), score) for one, other, score in twins]
+    )
 
 
 class _Evidence(NamedTuple):

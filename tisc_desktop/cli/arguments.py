@@ -217,7 +217,9 @@ def _path(text: str) -> Path:
 
 def _depth(text: str) -> int:
     if not (text.isascii() and text.isdigit()):
-        raise argparse.ArgumentTypeError(f"give a level such as 1, or 0 for a photo's own folder, not {text!r}")
+        raise argparse.ArgumentTypeError(
+            f"give a level such as 1, or 0 for a photo's own folder, not {text!r}"
+        )
     return int(text)
 
 

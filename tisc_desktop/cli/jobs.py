@@ -85,7 +85,12 @@ def models(request: Namespace, terminal: Terminal) -> None:
 
 
 def _export(library: FaceLibrary, request: Namespace, terminal: Terminal) -> None:
-    report = library.export(request.out, people=request.persons, fetch_cloud_files=request.fetch_cloud_files, **request.export_options)
+    report = library.export(
+        request.out,
+        people=request.persons,
+        fetch_cloud_files=request.fetch_cloud_files,
+        **request.export_options,
+    )
     terminal.report(report)
 
 

@@ -1,7 +1,7 @@
-"""Find faces that are the same shot: resized, recompressed, trimmed, mirrored or retouched copies, and bursts.
+"""Find faces that are the same shot: resized, trimmed, mirrored or retouched copies, and bursts.
 
-A short signature shortlists earlier faces. Each is then laid over the face, and their detail is compared where
-both photos have pixels.
+A short signature shortlists earlier faces. Each is then laid over the face, and their detail is compared
+where both photos have pixels.
 """
 
 from collections.abc import Iterator, Sequence
@@ -66,7 +66,9 @@ def repeats(face_ids: Sequence[int], miniatures: np.ndarray, progress: Progress)
     for first in range(0, len(face_ids), _BATCH):
         progress(Step(STAGE, first, len(face_ids)))
         last = min(first + _BATCH, len(face_ids))
-        zoomed = np.array([[_signature(one, zoom) for one in miniatures[first:last]] for zoom in _CHOSEN.zooms])
+        zoomed = np.array(
+            [[_signature(one, zoom) for one in miniatures[first:last]] for zoom in _CHOSEN.zooms]
+        )
         evens, odds = (zoomed[..., start::2].reshape(*zoomed.shape[:2], -1) for start in (0, 1))
         even[first:last], odd[first:last] = evens[0], odds[0]
         same, turned = evens @ even[:last].T, odds @ odd[:last].T
@@ -75,7 +77,10 @@ def repeats(face_ids: Sequence[int], miniatures: np.ndarray, progress: Progress)
             found: dict[int, float] = {}
             for other, flip in _shortlist(straight[row - first, :row], mirrored[row - first, :row]):
                 image = cv2.flip(miniatures[row], 1) if flip else miniatures[row]
-                if other not in found and (likeness := _likeness(image, miniatures[other])) >= _CHOSEN.least_likeness:
+                if (
+                    other not in found
+                    and (likeness := _likeness(image, miniatures[other])) >= _CHOSEN.least_likeness
+                ):
                     found[other] = likeness
             for other in sorted(found):
                 yield Repeat(face_ids[row], face_ids[other], found[other])

@@ -15,7 +15,8 @@ def vectors_of(library: Library, model: str, face_ids: Iterable[int]) -> dict[in
     return {
         face_id: np.frombuffer(vector, "<f2")
         for face_id, vector in library.rows(
-            "SELECT face_id, vector FROM vectors WHERE model = ? AND face_id IN (SELECT value FROM json_each(?))",
+            """SELECT face_id, vector FROM vectors
+               WHERE model = ? AND face_id IN (SELECT value FROM json_each(?))""",
             (model, id_list(face_ids)),
         )
     }

@@ -44,7 +44,9 @@ class Finding:
     score: float  # From 0 to 1, the surest.
     face_ids: tuple[int, ...] = ()  # Of copies, the one to keep comes first.
     sources: tuple[Path, ...] = ()
-    people: tuple[str, ...] = ()  # A wrong label comes before its likelier one. Otherwise the one to keep leads.
+    people: tuple[
+        str, ...
+    ] = ()  # A wrong label comes before its likelier one. Otherwise the one to keep leads.
     photo_id: int | None = None  # Of a photo with no face.
 
 

@@ -15,7 +15,9 @@ from tisc_engine.label_audit import audit_labels
 _STEP = Step("Checking labels")
 _SHOWN = 4  # Faces of each name of a person who has two.
 _EARLIER_FLAG_SCORE = 0.5
-_SHARED_PHOTOS = 0.1  # Two people share more of their photos than this. One is doubled only by a mirror or collage.
+_SHARED_PHOTOS = (
+    0.1  # Two people share more of their photos than this. One is doubled only by a mirror or collage.
+)
 
 
 @dataclass
@@ -31,7 +33,9 @@ def check_labels(library: Library, progress: Progress) -> LabelFindings:
     known = compared(library) if snapshot.placed.any() else None
     described = np.isin(snapshot.face_ids, known.face_ids if known else [])
     result = LabelFindings()
-    result.unchecked = set(snapshot.face_ids[(snapshot.states == constraints.UNCONFIRMED) & ~described].tolist())
+    result.unchecked = set(
+        snapshot.face_ids[(snapshot.states == constraints.UNCONFIRMED) & ~described].tolist()
+    )
     labels = {group.id: group.label for group in queries.groups(library)}
 
     def add(kind: Kind, score: float, face_ids: list[int], group_ids: list[int | None]) -> None:

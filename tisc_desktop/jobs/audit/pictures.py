@@ -55,7 +55,9 @@ def near_copies(
         faces = queries.faces(library, (face_id for face_id in shot if face_id in among))
         if len(faces) < 2:
             continue
-        named = {face.id: groups[face.group_id] for face in faces if face.group_id and groups[face.group_id].named}
+        named = {
+            face.id: groups[face.group_id] for face in faces if face.group_id and groups[face.group_id].named
+        }
         faces.sort(
             key=lambda face: (
                 face.id in flagged,
@@ -69,7 +71,9 @@ def near_copies(
         photos = queries.photos(library, {face.photo_id for face in faces})
         conflict = len(set(named.values())) > 1
         people = (
-            groups[face.group_id].label for face in faces if face.group_id and (face.id in named or not conflict)
+            groups[face.group_id].label
+            for face in faces
+            if face.group_id and (face.id in named or not conflict)
         )
         yield Finding(
             Kind.CONFLICTING_LABELS if conflict else Kind.DUPLICATE,

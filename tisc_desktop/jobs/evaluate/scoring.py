@@ -77,16 +77,24 @@ class _Sources:
         self._by_name = defaultdict(list)
         for photo_id, files in audit.photo_files(library).items():
             for file in files:
-                self._by_name[path_text(file.path.name)].append((PurePath(path_text(file.path)).parts, photo_id))
+                self._by_name[path_text(file.path.name)].append(
+                    (PurePath(path_text(file.path)).parts, photo_id)
+                )
 
     def photo_id(self, row: Row) -> int:
         source = row.cells["source"]
         path = PurePath(os.path.realpath(source) if Path(source).is_absolute() else source.replace("\\", "/"))
         found = {
-            photo_id for parts, photo_id in self._by_name.get(path.name, ()) if parts[-len(path.parts) :] == path.parts
+            photo_id
+            for parts, photo_id in self._by_name.get(path.name, ())
+            if parts[-len(path.parts) :] == path.parts
         }
         if len(found) != 1:
-            cause = "several photos or frames; give more of its path, or a face_id" if found else "no photo of the library"
+            cause = (
+                "several photos or frames; give more of its path, or a face_id"
+                if found
+                else "no photo of the library"
+            )
             raise row.error(f"{source!r} is {cause}.")
         return found.pop()
 
@@ -132,7 +140,9 @@ def _splits(sizes: Counter[str], by_person: Mapping[str, Counter[str]]) -> Itera
     for person, size in sizes.items():
         groups = by_person.get(person, Counter())
         if apart := size - max(groups.values(), default=1):
-            yield Split(person=person, apart=apart, groups=dict(groups.most_common()), ungrouped=size - groups.total())
+            yield Split(
+                person=person, apart=apart, groups=dict(groups.most_common()), ungrouped=size - groups.total()
+            )
 
 
 def _named(scores: metrics.Scores) -> Scores:

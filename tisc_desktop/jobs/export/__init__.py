@@ -128,7 +128,9 @@ def export(
     notes = choice.notes + [
         f"“{field}” is null throughout, since one split has none; “tisc faces” gives it." for field in emptied
     ]
-    if not options.sharded and (short := [split for split in SPLITS if people.get(split, everyone) != everyone]):
+    if not options.sharded and (
+        short := [split for split in SPLITS if people.get(split, everyone) != everyone]
+    ):
         notes.append(
             f"Some people have no folder in {' or '.join(short)}, so torchvision's ImageFolder would number "
             "the splits differently: take labels from “class_index” in the manifest."

@@ -49,7 +49,9 @@ class Choice:
             self.photos.popitem()
 
 
-def choose(library: Library, options: ExportOptions, progress: Progress, labels: LabelFindings | None = None) -> Choice:
+def choose(
+    library: Library, options: ExportOptions, progress: Progress, labels: LabelFindings | None = None
+) -> Choice:
     """`labels` is a fresh check, which takes the place of the stored flags."""
     with library.snapshot():
         ids = search.face_ids(library, search.Selection(states=search.IN_USE + search.SET_ASIDE))

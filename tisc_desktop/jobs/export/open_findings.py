@@ -37,5 +37,7 @@ def warnings(library: Library, choice: Choice, labels: LabelFindings, progress: 
         if not chosen.isdisjoint(labels.flagged):
             notes.append("Settle them, or leave out flagged faces (--drop-flagged).")
     if unchecked := len(chosen & labels.unchecked):
-        notes.append(f"Warning: {counted(unchecked, 'label')} couldn't be checked before grouping or an audit.")
+        notes.append(
+            f"Warning: {counted(unchecked, 'label')} couldn't be checked before grouping or an audit."
+        )
     return notes

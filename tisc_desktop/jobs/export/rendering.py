@@ -64,7 +64,12 @@ def rendered(
         pool.shutdown(wait=not running, cancel_futures=True)
 
 
-def _render(entries: list[ManifestEntry], options: ExportOptions, stopped: threading.Event, hash_of: Callable[[Path], str]) -> Outcome:
+def _render(
+    entries: list[ManifestEntry],
+    options: ExportOptions,
+    stopped: threading.Event,
+    hash_of: Callable[[Path], str],
+) -> Outcome:
     photo = entries[0].photo
     try:
         if not os.path.lexists(photo.path):

@@ -49,7 +49,9 @@ class Applied:
     @property
     def summary(self) -> str:
         done = ", ".join(f"{count:,} {what}" for what, count in self.counts.items())
-        sentences = [f"Changed {counted(self.faces, 'face')}: {done}." if done else "The table changes nothing."]
+        sentences = [
+            f"Changed {counted(self.faces, 'face')}: {done}." if done else "The table changes nothing."
+        ]
         if new := self.new_people:
             more = f" and {len(new) - _NAMES_SHOWN:,} more" if len(new) > _NAMES_SHOWN else ""
             sentences.append(f"New: {', '.join(f'“{name}”' for name in new[:_NAMES_SHOWN])}{more}.")

@@ -2,7 +2,9 @@
 
 import re
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
+_MONTH = (
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
+)
 # What a spreadsheet would run or rewrite: a formula, an error, a truth value, a date, a time or a number.
 # Up to 11 plain digits lose only their leading zeros, which `same_number` makes up for.
 _MISREAD = re.compile(

@@ -82,7 +82,9 @@ def _of_mappings(mappings: Iterable[Mapping[Any, Any]]) -> list[Row]:
             raise RowError(number, "It must give columns with their values.")
         # pandas marks what is missing with NaN or NA.
         found = {
-            name: "" if not isinstance(mapping[name], str) and _is_missing(mapping[name]) else str(mapping[name])
+            name: ""
+            if not isinstance(mapping[name], str) and _is_missing(mapping[name])
+            else str(mapping[name])
             for name in _COLUMNS
             if name in mapping
         }
@@ -130,7 +132,9 @@ def _csv(file: TextIO) -> Iterator[Row]:
             return
         values = [value.strip() for value in values] + [""] * (len(header) - len(values))
         if any(values[len(header) :]):
-            raise RowError(number, f"It has more cells than the header. Quote a name that holds {delimiter!r}.")
+            raise RowError(
+                number, f"It has more cells than the header. Quote a name that holds {delimiter!r}."
+            )
         found = {name: values[place] for name, place in places.items()}
         if any(found.values()) and any(_column(value) != name for name, value in found.items()):
             if cells.ERROR.fullmatch(found.get("person", "")):
