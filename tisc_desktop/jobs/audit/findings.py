@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import TypedDict
@@ -41,7 +41,7 @@ class FindingRow(TypedDict):
 @dataclass(frozen=True)
 class Finding:
     kind: Kind
-    score: float  # From 0 to 1, the surest.
+    score: float = field(compare=False)  # From 0 to 1, the surest. It drifts as other labels are settled.
     face_ids: tuple[int, ...] = ()  # Of copies, the one to keep comes first.
     sources: tuple[Path, ...] = ()
     people: tuple[

@@ -11,6 +11,7 @@ import numpy as np
 
 from tisc_desktop.errors import UserError
 from tisc_desktop.export import crops, folder, manifest, names, presets
+from tisc_desktop.export.errors import NeedsDownload
 from tisc_desktop.export.manifest import ManifestEntry
 from tisc_desktop.export.options import SPLITS, ExportOptions
 from tisc_desktop.export.shards import ShardWriter
@@ -56,14 +57,7 @@ class Preview:
     images: list[np.ndarray]  # RGB, or grey with two dimensions.
     faces: int  # Before near-duplicates are left out, which takes too long for a preview.
     groups: int
-
-
-class NeedsDownload(UserError):
-    """Some photos are only in the cloud, and the user hasn't agreed to fetch them."""
-
-    def __init__(self, warning: str) -> None:
-        super().__init__(f"Nothing was exported. {warning} To allow that, add --fetch-cloud-files.")
-        self.warning = warning
+    flagged: int = 0
 
 
 def export(
@@ -162,9 +156,10 @@ def preview(library: Library, options: ExportOptions, count: int) -> Preview:
     ]
     shown = [faces[rank] for rank in range(count) for faces in largest if rank < len(faces)][:count]
     images = [_previewed(library, face, choice.photos[face.photo_id], options) for face in shown]
+    flagged = sum(face.flagged for face in choice.faces)
     choice.release()
     return Preview(
-        [image for image in images if image is not None], sizes.total(), len(sizes.keys() - {None})
+        [image for image in images if image is not None], sizes.total(), len(sizes.keys() - {None}), flagged
     )
 
 

@@ -35,7 +35,7 @@ def warnings(library: Library, choice: Choice, labels: LabelFindings, progress: 
     if found := [finding.kind for finding in everything if touches(finding)]:
         notes.append(f"Warning: the audit has open findings here: {counts_in_words(found)}.")
         if not chosen.isdisjoint(labels.flagged):
-            notes.append("Settle them, or leave out flagged faces (--drop-flagged).")
+            notes.append("Settle them in the audit, or leave out flagged faces (--drop-flagged).")
     if unchecked := len(chosen & labels.unchecked):
         notes.append(
             f"Warning: {counted(unchecked, 'label')} couldn't be checked before grouping or an audit."

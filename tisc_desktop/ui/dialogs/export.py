@@ -90,7 +90,7 @@ class ExportDialog(Dialog):
             ("Every face, ungrouped too", "all"),
             ("Those ticked below", _CHOSEN),
         ]
-        self.include = widgets.choice("Who to export", kinds, _CHOSEN if len(chosen) > 1 else "grouped")
+        self.include = widgets.choice("Who to export", kinds, _CHOSEN if chosen else "grouped")
         self.people = QListWidget()
         self.people.setUniformItemSizes(True)
         self.people.setAccessibleName("People and groups to export")
@@ -98,10 +98,13 @@ class ExportDialog(Dialog):
         self._groups = list(self._context.session.summary.groups.values())
         self.people.addItems([f"{group.label}  ({group.faces:,})" for group in self._groups])
         self._tick(chosen)
+        self.people.setCurrentRow(next((at for at, one in enumerate(self._groups) if one.id in chosen), -1))
         self.confirmed_only = QCheckBox("Confirmed faces only")
+        self.drop_flagged = QCheckBox("Leave out flagged faces")
+        self.drop_flagged.setToolTip("Faces whose label looks wrong. The Audit page lists them.")
         self.people.itemChanged.connect(lambda: self.include.setCurrentIndex(self.include.findData(_CHOSEN)))
         self.include.activated.connect(lambda: self._tick([]))
-        panel = widgets.panel(widgets.column(self.include, self.people, self.confirmed_only))
+        panel = widgets.panel(widgets.column(self.include, self.people, self.confirmed_only, self.drop_flagged))
         panel.setFixedWidth(280)
         return panel
 
@@ -135,11 +138,20 @@ class ExportDialog(Dialog):
         self.align = widgets.choice(
             "Align by", [("The green box (TISC)", "tisc"), ("Five landmarks", "landmarks")]
         )
+        fills = [
+            ("As the framing has it", None),
+            ("A smooth wash", "smooth"),
+            ("The edge, continued", "edge"),
+            ("A mirror image", "mirror"),
+            *((colour.capitalize(), colour) for colour in ("black", "grey", "white")),
+        ]
+        self.fill = widgets.choice("Outside the photo", fills)
         self.grey = QCheckBox("Grey")
         return form(
             ("Framing", self.preset),
             ("Size", self.side),
             ("Margin", self.margin),
+            ("Outside the photo", self.fill),
             ("Format", self.format),
             ("Align by", self.align),
             ("", self.grey),
@@ -148,6 +160,9 @@ class ExportDialog(Dialog):
     def _filters(self) -> QFormLayout:
         self.smallest = widgets.optional(QSpinBox(maximum=10_000, singleStep=10, suffix=" pixels"), "Any")
         self.sharpness = widgets.optional(QDoubleSpinBox(maximum=1, singleStep=0.05), "Any")
+        self.quality = widgets.optional(QDoubleSpinBox(maximum=1, singleStep=0.05), "Any")
+        self.yaw = widgets.optional(QSpinBox(maximum=90, singleStep=5, suffix="°"), "Any")
+        self.padding = widgets.optional(QSpinBox(minimum=-1, maximum=100, value=-1, suffix=" %"), "Any")
         self.error = widgets.optional(QDoubleSpinBox(maximum=1, singleStep=0.05), "Any")
         self.fewest = QSpinBox(minimum=1, maximum=100_000)
         self.most = widgets.optional(QSpinBox(maximum=100_000), "All")
@@ -155,6 +170,9 @@ class ExportDialog(Dialog):
         return form(
             ("Smallest face", self.smallest),
             ("Least sharpness", self.sharpness),
+            ("Least quality", self.quality),
+            ("Head turned at most", self.yaw),
+            ("Most outside the photo", self.padding),
             ("Largest alignment error", self.error),
             ("Fewest faces a person", self.fewest),
             ("Most faces a person", self.most),
@@ -167,12 +185,17 @@ class ExportDialog(Dialog):
         )
         self.validation, self.test = (QSpinBox(maximum=50, value=10, suffix=" %") for _ in range(2))
         self.seed = QSpinBox(maximum=2**31 - 1)
+        layouts = [("A folder for each person", "folders"), ("WebDataset shards", "webdataset")]
+        self.files = widgets.choice("Layout", layouts)
+        self.shard_size = QSpinBox(minimum=1, maximum=1_000_000, value=ExportOptions.shard_size)
         self.relative = QCheckBox("Write source paths relative to their folder")
         return form(
             ("Split", self.split_by),
             ("Validation", self.validation),
             ("Test", self.test),
             ("Seed", self.seed),
+            ("Layout", self.files),
+            ("Faces in a shard", self.shard_size),
             ("", self.relative),
         )
 
@@ -216,11 +239,19 @@ class ExportDialog(Dialog):
             split_by=self.split_by.currentData() or "photo",
             split_seed=self.seed.value(),
             relative_sources=self.relative.isChecked(),
+            drop_flagged=self.drop_flagged.isChecked(),
+            fill=self.fill.currentData(),
+            min_quality=self.quality.value(),
+            max_yaw=self.yaw.value() or None,
+            max_padding=self.padding.value() / 100 if self.padding.value() >= 0 else None,
+            layout=self.files.currentData(),
+            shard_size=self.shard_size.value(),
         )
 
     def _changed(self) -> None:
         for field in (self.validation, self.test, self.seed):
             field.setEnabled(bool(self.split_by.currentData()))
+        self.shard_size.setEnabled(self.files.currentData() == "webdataset")
         self.ok.setEnabled(True)
         self._settle.start()
 
@@ -250,8 +281,9 @@ class ExportDialog(Dialog):
             image.setDevicePixelRatio(ratio)
             picture.setPixmap(QPixmap.fromImage(image))
         self.ok.setEnabled(preview.faces > 0)
+        flagged = f" {counted(preview.flagged, 'label looks', 'labels look')} wrong: see Audit." * bool(preview.flagged)
         self.outcome.setText(
-            f"{counted(preview.faces, 'face')} in {counted(preview.groups, 'group')}, with metadata.jsonl."
+            f"{counted(preview.faces, 'face')} in {counted(preview.groups, 'group')}, with metadata.jsonl.{flagged}"
             if preview.faces
             else "No face matches these choices."
         )

@@ -1,0 +1,11 @@
+"""Refusals that a caller can offer a way round."""
+
+from tisc_desktop.errors import UserError
+
+
+class NeedsDownload(UserError):
+    """Some photos are only in the cloud, and the user hasn't agreed to fetch them."""
+
+    def __init__(self, warning: str) -> None:
+        super().__init__(f"Nothing was exported. {warning} To allow that, add --fetch-cloud-files.")
+        self.warning = warning

@@ -1,0 +1,101 @@
+"""The pictures by which the user judges a finding."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from tisc_desktop.jobs.audit.findings import Finding, Kind
+from tisc_desktop.library import queries, search
+from tisc_desktop.library.database import Library
+from tisc_desktop.ui import widgets
+from tisc_desktop.ui.context import Context
+from tisc_desktop.ui.widgets.grids import FaceGrid, PhotoGrid
+
+_EXAMPLES = 6
+_MOST_PATHS = 3
+
+
+class _Faces(FaceGrid):
+    def columns(self, room: int) -> int:
+        """As large as they can be without scrolling."""
+        fits = (n for n in range(1, 4) if -(-len(self.keys) // n) * (room // n) <= self.height())
+        return next(fits, 4)
+
+
+class _Photo(PhotoGrid):
+    def columns(self, room: int) -> int:
+        return max(1, -(-room // max(self.height(), 1)))
+
+
+class _Card(QWidget):
+    def __init__(self, context: Context, name: str) -> None:
+        super().__init__()
+        self.title = widgets.ElidedLabel()
+        self.grid = _Faces(context, name)
+        heading = widgets.row(self.title, margins=(6, 0))
+        widgets.styled(self, "card", widgets.column(heading, self.grid, margins=(8, 8)))
+
+    def show_faces(self, title: str, face_ids: list[int]) -> None:
+        self.title.setText(title)
+        self.grid.setAccessibleName(title)
+        self.grid.show_keys(face_ids)
+        self.grid.fit_cells()
+        self.setVisible(bool(face_ids))
+
+
+class Evidence(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self.cards = [_Card(context, f"Faces {number}") for number in (1, 2, 3)]
+        self.photo = _Photo(context, "The photo")
+        self._paths = [widgets.ElidedLabel(role="muted") for _ in range(_MOST_PATHS)]
+        pictures = widgets.row(*self.cards, self.photo, spacing=10)
+        layout = widgets.column(pictures, *self._paths, spacing=2)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+
+    def show_finding(self, finding: Finding) -> None:
+        sources = () if finding.kind is Kind.SAME_PERSON else finding.sources
+        for at, label in enumerate(self._paths):
+            tail = sources[at].parts[-3:] if at < len(sources) else ()
+            label.setText(widgets.shown_path("/".join(tail)))
+        self.photo.setVisible(finding.photo_id is not None)
+        self.photo.show_keys([] if finding.photo_id is None else [finding.photo_id])
+        for card in self.cards:
+            card.grid.clearSelection()
+            card.grid.show_keys([])
+        self._context.session.main.ask(partial(_sides, finding), self._show, key="audit evidence")
+
+    def _show(self, sides: list[tuple[str, list[int]]]) -> None:
+        for at, card in enumerate(self.cards):
+            card.show_faces(*(sides[at] if at < len(sides) else ("", [])))
+
+
+def _sides(finding: Finding, library: Library) -> list[tuple[str, list[int]]]:
+    face_ids = list(finding.face_ids)
+
+    def examples(name: str) -> tuple[str, list[int]]:
+        group_id = queries.group_called(library, name)
+        if group_id is None:
+            return name, []
+        best = search.face_ids(library, search.Selection(group_id, order=search.Order.QUALITY), 4 * _EXAMPLES)
+        sound = [face.id for face in queries.faces(library, best) if not face.flagged and face.id not in face_ids]
+        return name, sound[:_EXAMPLES]
+
+    match finding.kind:
+        case Kind.WRONG_LABEL:
+            return [("This face", face_ids), *map(examples, finding.people[::-1])]
+        case Kind.SAME_PERSON:
+            faces = queries.faces(library, face_ids)
+            group_ids = [queries.group_called(library, name) for name in finding.people]
+            return [
+                (name, [face.id for face in faces if face.group_id == group_id])
+                for name, group_id in zip(finding.people, group_ids, strict=True)
+            ][::-1]
+        case Kind.CONFLICTING_LABELS:
+            return [("This picture", face_ids), *map(examples, finding.people[:2])]
+        case Kind.DUPLICATE:
+            return [("The best, to keep", face_ids[:1]), ("Copies", face_ids[1:])]
+        case Kind.NO_FACE:
+            return []

@@ -1,0 +1,210 @@
+"""Audit: the faults of a data set, each settled with one key."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QPushButton, QStackedLayout
+
+from tisc_desktop.errors import Cancelled
+from tisc_desktop.jobs.audit import findings
+from tisc_desktop.jobs.audit.findings import Finding, Kind
+from tisc_desktop.library.database import Library
+from tisc_desktop.progress import Progress
+from tisc_desktop.ui import widgets
+from tisc_desktop.ui.context import Context, Place, View
+from tisc_desktop.ui.pages.audit.evidence import Evidence
+from tisc_desktop.ui.pages.audit.finding_list import FindingList
+from tisc_desktop.ui.pages.audit.wording import KIND_TITLES, wording
+from tisc_desktop.ui.pages.page import MARGINS, Page
+from tisc_desktop.ui.threads.worker import Job, on_library
+from tisc_desktop.ui.widgets import STRETCH
+from tisc_desktop.wording import counted
+
+if TYPE_CHECKING:
+    from tisc_desktop.export.duplicates import Repeat
+    from tisc_desktop.jobs.audit.run import Audit
+
+
+def _find_repeats(library: Library, progress: Progress) -> "list[Repeat]":
+    from tisc_desktop.jobs.audit.run import find_repeats
+
+    return find_repeats(library, progress)
+
+
+def _audit(path: Path, repeats: "list[Repeat]") -> "Audit":
+    from tisc_desktop.jobs.audit.run import audit
+
+    with Library(path) as library:
+        return audit(library, repeats=repeats)
+
+
+class AuditPage(Page):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._findings: list[Finding] | None = None
+        self._shown: Finding | None = None
+        self._repeats: list[Repeat] = []
+        self._searched: object = None  # What the library held at the last search for copies.
+        self._searching = False
+        self._answers_under_way = 0
+
+        self.list = FindingList()
+        self.setFocusProxy(self.list)
+        self.kind = widgets.choice("Kind of finding", [("", None), *(("", str(kind)) for kind in Kind)])
+        self.subtitle = widgets.ElidedLabel(role="muted")
+        self.question = widgets.ElidedLabel(role="title")
+        self.evidence = Evidence(context)
+        for card in self.evidence.cards:
+            self.watch(card.grid)
+        self.yes = self._answer_button("Y", partial(self.answer, True), "primary")
+        self.no = self._answer_button("N", partial(self.answer, False))
+        self.skip_button = self._answer_button("S", self.skip)
+        self.skip_button.setText("Skip  (S)")
+        self.message = widgets.label(role="title", centred=True, wrap=True)
+
+        asking = widgets.column(
+            self.question,
+            self.evidence,
+            widgets.row(STRETCH, self.yes, self.no, self.skip_button, STRETCH, spacing=12),
+            spacing=10,
+        )
+        asking.setStretch(1, 1)
+        self._parts = QStackedLayout()
+        self._parts.addWidget(widgets.panel(widgets.column(STRETCH, self.message, STRETCH)))
+        self._parts.addWidget(widgets.panel(asking))
+        left = widgets.panel(widgets.column(self.kind, self.list, spacing=6))
+        left.setFixedWidth(230)
+        heading = widgets.row(widgets.label("Audit", "title"), self.subtitle, *self.buttons("aligned"), spacing=10)
+        body = widgets.row(left, widgets.panel(self._parts), spacing=14)
+        self.arrange(widgets.column(heading, body, spacing=10, margins=MARGINS))
+
+        self.kind.currentIndexChanged.connect(lambda: self._list())
+        self.list.selection_changed.connect(self._show_current)
+        context.session.opened.connect(self._forget)
+        context.scanned.connect(self._search_again)
+        self._list()
+
+    def _answer_button(self, key: str, act: Callable[[], object], role: str = "") -> QPushButton:
+        button = widgets.button("", act, role)
+        button.setMinimumSize(140, 38)
+        QShortcut(QKeySequence(key), button, act, autoRepeat=False)
+        return button
+
+    def _forget(self) -> None:
+        self._findings, self._repeats, self._searched, self._searching = None, [], None, False
+        self._answers_under_way = 0
+        self._list()
+
+    def _search_again(self) -> None:
+        self._searched = None
+
+    def refresh(self) -> None:
+        """Labels are checked after every change. The slow search for copies waits for new faces."""
+        session = self.context.session
+        if (path := session.path) is None or self._answers_under_way:
+            return
+        held = session.summary.photos, sum(session.summary.states.values())
+        if held != self._searched and not (self._searching or self.context.library_worker.busy):
+            self._searched, self._searching = held, True
+            work = on_library(path, _find_repeats)
+            self.context.file_worker.add(Job("Auditing", work, self._take_repeats, self._search_failed, True))
+        repeats = self._repeats
+        session.advise(lambda _: _audit(path, repeats), self._take, key="audit")
+
+    def _take_repeats(self, repeats: "list[Repeat]") -> None:
+        self._repeats, self._searching = repeats, False
+        self.refresh()
+
+    def _search_failed(self, error: Exception) -> None:
+        self._searching = False
+        self.subtitle.setText("The search for near-duplicates was stopped.")
+        if not isinstance(error, Cancelled):
+            self.context.session.failed.emit(error)
+
+    def _take(self, audit: "Audit") -> None:
+        if self._answers_under_way:
+            return  # It may be older than they are.
+        notes = [f"{len(audit.findings):,} open"]
+        if self._searching or self._searched is None:
+            notes.append("near-duplicates are still to come")
+        if audit.unchecked:
+            notes.append(f"{counted(audit.unchecked, 'label')} can be checked only after grouping")
+        self.subtitle.setText("; ".join(notes))
+        self._findings = audit.findings
+        self._list()
+
+    def _list(self) -> None:
+        everything = self._findings or []
+        counts = Counter(finding.kind for finding in everything)
+        self.kind.setItemText(0, f"Everything ({len(everything):,})")
+        for at, kind in enumerate(Kind, start=1):
+            self.kind.setItemText(at, f"{KIND_TITLES[kind]} ({counts[kind]:,})")
+        wanted = self.kind.currentData()
+        listed = [finding for finding in everything if wanted in (None, finding.kind)]
+        self.list.show_keys(listed, [wording(finding).question for finding in listed])
+        if listed and not self.list.selected():
+            self.list.select(listed[:1])
+        waiting = self._findings is None or self._searching
+        self.message.setText("Looking for faults…" if waiting else "Nothing to fix")
+        self._show_current()
+
+    def _show_current(self) -> None:
+        finding = next(iter(self.list.selected()), None)
+        self._parts.setCurrentIndex(int(finding is not None))
+        if finding is not None and finding != self._shown:
+            words = wording(finding)
+            self.question.setText(words.question)
+            self.yes.setText(f"{words.yes}  (Y)")
+            self.no.setText(f"{words.no}  (N)")
+            self.evidence.show_finding(finding)
+        self._shown = finding
+        self.situation_changed.emit()
+
+    def answer(self, same: bool) -> None:
+        if (finding := self._shown) is None:
+            return
+        if same and finding.photo_id is not None:
+            self.context.go.emit(Place(View.PHOTO, (finding.photo_id,), finding.photo_id))
+            self.context.actions["draw"].setChecked(True)
+            return
+
+        def carry_on(outcome: object) -> None:
+            self._answers_under_way -= 1
+            self.refresh()
+            if isinstance(outcome, Exception):
+                self.context.session.failed.emit(outcome)
+
+        self._answers_under_way += 1
+        settle = findings.fix if same else findings.dismiss
+        self.context.session.decide(lambda library: settle(library, finding), carry_on, carry_on)
+        # The next question comes at once. Those that this answer may have changed wait for the new audit.
+        self._findings = [other for other in self._findings or [] if not _overlap(finding, other)]
+        self._list()
+
+    def skip(self) -> None:
+        if self._shown is not None:
+            keys = self.list.keys
+            self.list.select([keys[(keys.index(self._shown) + 1) % len(keys)]])
+            self.list.scrollTo(self.list.currentIndex())
+
+    def selected_faces(self) -> list[int]:
+        chosen = [face_id for card in self.evidence.cards for face_id in card.grid.selected()]
+        return chosen if self._shown else []
+
+    def shown_faces(self) -> list[int]:
+        return [face_id for card in self.evidence.cards for face_id in card.grid.keys]
+
+    def selected_photo(self) -> int | None:
+        return self._shown.photo_id if self._shown else None
+
+    def shown_photos(self) -> list[int]:
+        return list(self.evidence.photo.keys)
+
+
+def _overlap(answered: Finding, other: Finding) -> bool:
+    renamed = answered.kind is Kind.SAME_PERSON and answered.people[1] in other.people
+    return answered == other or renamed or not set(answered.face_ids).isdisjoint(other.face_ids)
