@@ -1,6 +1,7 @@
 import pytest
 
 from tests.export.album import Album
+from tisc_desktop.cli import main
 
 
 @pytest.fixture
@@ -11,3 +12,17 @@ def album(library, tmp_path):
 @pytest.fixture
 def out(tmp_path):
     return tmp_path / "out"
+
+
+@pytest.fixture
+def tisc(capsys):
+    def run(*arguments, code=0):
+        try:
+            returned = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            returned = stop.code
+        printed = capsys.readouterr()
+        assert returned == code, printed.err
+        return printed
+
+    return run

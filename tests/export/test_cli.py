@@ -15,7 +15,6 @@ from tests.export.album import contents, manifest
 from tests.shared import shared
 from tisc_desktop import __version__
 from tisc_desktop.cli import library as cli_library
-from tisc_desktop.cli import main
 from tisc_desktop.jobs import group as group_job
 from tisc_desktop.jobs import saved_options
 from tisc_desktop.jobs.options import GroupOptions
@@ -24,20 +23,6 @@ from tisc_desktop.library.database import Library
 
 TISC = [sys.executable, "-m", "tisc_desktop.cli"]
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs signals, limits or byte names")
-
-
-@pytest.fixture
-def tisc(capsys):
-    def run(*arguments, code=0):
-        try:
-            returned = main([str(argument) for argument in arguments])
-        except SystemExit as stop:
-            returned = stop.code
-        printed = capsys.readouterr()
-        assert returned == code, printed.err
-        return printed
-
-    return run
 
 
 @pytest.fixture
@@ -178,6 +163,8 @@ def test_an_edit_is_backed_up_first_and_can_be_restored(on_album):
         "--split 80,20",
         "--split-by person",
         "--include all --person Anna",
+        "--shard-size 5",
+        "--max-yaw 91",
         "--peo 2",
         "--library=",
     ],

@@ -95,7 +95,10 @@ def _parser() -> Parser:
     merge.add_argument("names", metavar="NAME", nargs="+")
     merge.add_argument("--into", metavar="NAME", required=True, help="a person, a group or a new name")
     command("confirm", "confirm all the faces of people").add_argument("names", metavar="NAME", nargs="+")
-    command("write-tags", "write the names of confirmed faces to sidecars")
+    add = command("write-tags", "write the names of confirmed faces to sidecars").add_argument
+    add("--unconfirmed", action="store_true", help="also faces that were named with their group or folder")
+    add("--suggested", action="store_true", help="also faces that grouping has added to a person")
+    add("--fetch-cloud-files", action="store_true", help=_FETCH_HELP)
     command("undo", "take back the latest decision")
     command("redo", "make an undone decision again")
     command("history", "list the decisions")
@@ -136,6 +139,7 @@ def _scan_options(parser: Parser) -> None:
         action=argparse.BooleanOptionalAction,
         help="a folder names its photos' main faces",
     )
+    add("--picasa-contacts", type=_path, metavar="FILE", help="Picasa's contacts.xml, for its people's names")
     add(
         "--fetch-cloud-files",
         action="store_true",

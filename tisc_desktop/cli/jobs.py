@@ -64,7 +64,13 @@ def write_tags(request: Namespace, terminal: Terminal) -> None:
     from tisc_desktop.jobs.tags.write import write_tags as job
 
     with Library(request.library, progress=terminal.progress) as library:
-        report = job(library, terminal.progress)
+        report = job(
+            library,
+            terminal.progress,
+            unconfirmed=request.unconfirmed,
+            suggested=request.suggested,
+            fetch_cloud_files=request.fetch_cloud_files,
+        )
     terminal.skipped(report.problems)
     terminal.say(report.summary)
 
@@ -125,6 +131,10 @@ def _check_landmarks(store: Library, request: Namespace) -> None:
 
 
 def _scan(store: Library, request: Namespace, terminal: Terminal, *, need_faces: bool) -> None:
+    if request.picasa_contacts:
+        from tisc_desktop.jobs.tags.picasa import use_contacts
+
+        use_contacts(store, request.picasa_contacts)
     options = {name: getattr(request, name) for name in _SCAN_OPTIONS}
     report = FaceLibrary(store, terminal.progress).scan(*request.folders, **options)
     terminal.skipped(report.problems)

@@ -3,22 +3,41 @@
 from functools import partial
 from pathlib import Path
 
+from tisc_desktop.errors import Cancelled
+from tisc_desktop.export.errors import NeedsDownload
 from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress
+from tisc_desktop.ui import file_manager
 from tisc_desktop.ui.commands.command import Scope, command, has_faces
+from tisc_desktop.ui.context import View
+from tisc_desktop.ui.dialogs.dialog import ask
 from tisc_desktop.ui.dialogs.export import ExportDialog
 
 
 @command("&Export Faces…", "Ctrl+E", has_faces, "export")
 def export(scope: Scope) -> None:
-    ExportDialog(scope.parent, scope.context, scope.now.group_ids, partial(export_to, scope))
+    now = scope.now
+    # Other pages hold one group in hand without the user having chosen it.
+    chosen = now.group_ids if now.view == View.GROUP or len(now.groups) > 1 else []
+    ExportDialog(scope.parent, scope.context, chosen, partial(export_to, scope))
 
 
-def export_to(scope: Scope, folder: Path, options: ExportOptions) -> None:
+def export_to(scope: Scope, folder: Path, options: ExportOptions, *, fetch_cloud_files: bool = False) -> None:
     def write(library: Library, progress: Progress) -> str:
         from tisc_desktop.jobs import export as job
 
-        return job.export(library, folder, options, progress).summary
+        return job.export(library, folder, options, progress, fetch_cloud_files=fetch_cloud_files).summary
 
-    scope.write_files("Exporting", write, folder)
+    def done(summary: str) -> None:
+        scope.notices.post("files", summary, ("Open Folder", partial(file_manager.open_folder, folder)))
+
+    def stopped(error: Exception) -> None:
+        if isinstance(error, NeedsDownload):
+            again = partial(export_to, scope, folder, options, fetch_cloud_files=True)
+            ask(scope.parent, "Download photos?", error.warning, "Download and Export", again)
+        elif not isinstance(error, Cancelled):
+            scope.context.file_worker.failed.emit(error)
+
+    scope.notices.withdraw("files")
+    scope.run(scope.context.file_worker, "Exporting", write, done, otherwise=stopped)

@@ -104,7 +104,9 @@ class ExportDialog(Dialog):
         self.drop_flagged.setToolTip("Faces whose label looks wrong. The Audit page lists them.")
         self.people.itemChanged.connect(lambda: self.include.setCurrentIndex(self.include.findData(_CHOSEN)))
         self.include.activated.connect(lambda: self._tick([]))
-        panel = widgets.panel(widgets.column(self.include, self.people, self.confirmed_only, self.drop_flagged))
+        panel = widgets.panel(
+            widgets.column(self.include, self.people, self.confirmed_only, self.drop_flagged)
+        )
         panel.setFixedWidth(280)
         return panel
 
@@ -281,7 +283,9 @@ class ExportDialog(Dialog):
             image.setDevicePixelRatio(ratio)
             picture.setPixmap(QPixmap.fromImage(image))
         self.ok.setEnabled(preview.faces > 0)
-        flagged = f" {counted(preview.flagged, 'label looks', 'labels look')} wrong: see Audit." * bool(preview.flagged)
+        flagged = f" {counted(preview.flagged, 'label looks', 'labels look')} wrong: see Audit." * bool(
+            preview.flagged
+        )
         self.outcome.setText(
             f"{counted(preview.faces, 'face')} in {counted(preview.groups, 'group')}, with metadata.jsonl.{flagged}"
             if preview.faces

@@ -80,7 +80,9 @@ def _sides(finding: Finding, library: Library) -> list[tuple[str, list[int]]]:
         if group_id is None:
             return name, []
         best = search.face_ids(library, search.Selection(group_id, order=search.Order.QUALITY), 4 * _EXAMPLES)
-        sound = [face.id for face in queries.faces(library, best) if not face.flagged and face.id not in face_ids]
+        sound = [
+            face.id for face in queries.faces(library, best) if not face.flagged and face.id not in face_ids
+        ]
         return name, sound[:_EXAMPLES]
 
     match finding.kind:

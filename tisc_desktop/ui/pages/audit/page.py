@@ -78,7 +78,9 @@ class AuditPage(Page):
         self._parts.addWidget(widgets.panel(asking))
         left = widgets.panel(widgets.column(self.kind, self.list, spacing=6))
         left.setFixedWidth(230)
-        heading = widgets.row(widgets.label("Audit", "title"), self.subtitle, *self.buttons("aligned"), spacing=10)
+        heading = widgets.row(
+            widgets.label("Audit", "title"), self.subtitle, *self.buttons("aligned"), spacing=10
+        )
         body = widgets.row(left, widgets.panel(self._parts), spacing=14)
         self.arrange(widgets.column(heading, body, spacing=10, margins=MARGINS))
 

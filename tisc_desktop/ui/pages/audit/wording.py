@@ -29,13 +29,17 @@ def wording(finding: Finding) -> Wording:
     match finding.kind:
         case Kind.WRONG_LABEL if len(people) > 1:
             question = f"Is this {people[1]} rather than {people[0]}?"
-            return Wording("Wrong label", " → ".join(people), question, "Yes, Move It", "No, Confirm the Label")
+            return Wording(
+                "Wrong label", " → ".join(people), question, "Yes, Move It", "No, Confirm the Label"
+            )
         case Kind.WRONG_LABEL:
             question = f"Is this someone other than {people[0]}?"
             return Wording("Wrong label", people[0], question, "Yes, Take It Out", "No, Confirm the Label")
         case Kind.SAME_PERSON:
             question = f"Is {people[1]} the same person as {people[0]}?"
-            return Wording("One person, two names", " = ".join(people), question, "Yes, Merge", "No, Keep Apart")
+            return Wording(
+                "One person, two names", " = ".join(people), question, "Yes, Merge", "No, Keep Apart"
+            )
         case Kind.CONFLICTING_LABELS:
             question = f"Is this picture of {people[0]} rather than {people[1]}?"
             yes, no = ("Yes, Keep Only the First", "No, They Differ") if copies else ("Yes", "No, the Other")
