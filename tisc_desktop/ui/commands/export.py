@@ -19,7 +19,7 @@ from tisc_desktop.ui.dialogs.export import ExportDialog
 def export(scope: Scope) -> None:
     now = scope.now
     # Other pages hold one group in hand without the user having chosen it.
-    chosen = now.group_ids if now.view == View.GROUP or len(now.groups) > 1 else []
+    chosen = now.group_ids if now.view in (View.GROUP, View.PEOPLE) or len(now.groups) > 1 else []
     ExportDialog(scope.parent, scope.context, chosen, partial(export_to, scope))
 
 

@@ -283,14 +283,10 @@ class ExportDialog(Dialog):
             image.setDevicePixelRatio(ratio)
             picture.setPixmap(QPixmap.fromImage(image))
         self.ok.setEnabled(preview.faces > 0)
-        flagged = f" {counted(preview.flagged, 'label looks', 'labels look')} wrong: see Audit." * bool(
-            preview.flagged
-        )
-        self.outcome.setText(
-            f"{counted(preview.faces, 'face')} in {counted(preview.groups, 'group')}, with metadata.jsonl.{flagged}"
-            if preview.faces
-            else "No face matches these choices."
-        )
+        text = f"{counted(preview.faces, 'face')} in {counted(preview.groups, 'group')}, with metadata.jsonl."
+        if preview.flagged:
+            text += f" {counted(preview.flagged, 'label looks', 'labels look')} wrong: see Audit."
+        self.outcome.setText(text if preview.faces else "No face matches these choices.")
 
     def _show_trouble(self, error: Exception) -> None:
         if not isinstance(error, UserError):
