@@ -132,7 +132,7 @@ def _likeness(image: np.ndarray, other: np.ndarray) -> float:
         )[1]
     except cv2.error:  # It finds no overlay for pictures that have little in common.
         return 0.0
-    overlay[:, 2] -= overlay[:, :2] @ (inset, inset)
+    overlay[:, 2] = overlay[:, 2] - overlay[:, :2] @ (inset, inset)
     moved = cv2.warpAffine(other.astype(np.float32), overlay, (SIDE, SIDE), flags=_WARP)
     shared = (image > 0) & (cv2.warpAffine(inside * 255, overlay, (SIDE, SIDE), flags=_WARP) == 255)
     if shared[middle].mean() < _CHOSEN.least_shared:

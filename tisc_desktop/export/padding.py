@@ -54,7 +54,7 @@ def _wash(image: np.ndarray, inside: np.ndarray) -> np.ndarray:
     small = (_WASH_SIDE, _WASH_SIDE)
     known = cv2.resize(inside.astype(np.float32), small, interpolation=cv2.INTER_AREA)
     # Only the photo's rim counts, or the wash would take the colour of the skin.
-    known *= cv2.dilate((known < 1).astype(np.uint8), np.ones((_RIM, _RIM), np.uint8))
+    known = known * cv2.dilate((known < 1).astype(np.uint8), np.ones((_RIM, _RIM), np.uint8))
     if not known.any():
         return image
     colours = cv2.resize(image, small, interpolation=cv2.INTER_AREA) * known[..., None]

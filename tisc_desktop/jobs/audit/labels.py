@@ -84,4 +84,4 @@ def known_apart(snapshot: Snapshot, one: int, other: int) -> bool:
     if (first & second[:, ::-1]).any():
         return True
     photos = [np.unique(snapshot.photo_ids[side & snapshot.placed]) for side in sides]
-    return len(np.intersect1d(*photos)) > _SHARED_PHOTOS * min(map(len, photos))
+    return len(np.intersect1d(photos[0], photos[1])) > _SHARED_PHOTOS * min(map(len, photos))

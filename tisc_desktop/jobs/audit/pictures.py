@@ -44,7 +44,8 @@ def near_copies(
     library: Library, repeats: Iterable[Repeat], among: Collection[int], flagged: Collection[int]
 ) -> Iterator[Finding]:
     """A finding for each shot that several of the faces `among` show."""
-    shots, likeness = DisjointSet(), {}
+    shots = DisjointSet()
+    likeness: dict[int, float] = {}
     for face_id, original_id, alike in undismissed(library, repeats):
         for one in (face_id, original_id):
             shots.add(one)

@@ -2,14 +2,16 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from tisc_desktop.jobs.audit.findings import Finding, Kind
 from tisc_desktop.library import queries, search
 from tisc_desktop.library.database import Library
-from tisc_desktop.ui import widgets
+from tisc_desktop.ui import thumbnails, widgets
 from tisc_desktop.ui.context import Context
-from tisc_desktop.ui.widgets.grids import FaceGrid, PhotoGrid
+from tisc_desktop.ui.widgets.grids import FaceGrid
 
 _EXAMPLES = 6
 _MOST_PATHS = 3
@@ -22,9 +24,24 @@ class _Faces(FaceGrid):
         return next(fits, 4)
 
 
-class _Photo(PhotoGrid):
-    def columns(self, room: int) -> int:
-        return max(1, -(-room // max(self.height(), 1)))
+class _Photo(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self.photo_id: int | None = None
+        self.setAccessibleName("The photo")
+        context.thumbnails.arrived.connect(self.update)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.photo_id is None:
+            return
+        thumbnail = self._context.thumbnails.photo(self.photo_id, self.height(), self.devicePixelRatioF())
+        rect = self.rect()
+        if thumbnail is not None and not thumbnail.pixmap.isNull():
+            rect.setSize(thumbnail.pixmap.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio))
+            rect.moveCenter(self.rect().center())
+        with QPainter(self) as painter:
+            thumbnails.paint(painter, rect, thumbnail, 6)
 
 
 class _Card(QWidget):
@@ -48,7 +65,7 @@ class Evidence(QWidget):
         super().__init__()
         self._context = context
         self.cards = [_Card(context, f"Faces {number}") for number in (1, 2, 3)]
-        self.photo = _Photo(context, "The photo")
+        self.photo = _Photo(context)
         self._paths = [widgets.ElidedLabel(role="muted") for _ in range(_MOST_PATHS)]
         pictures = widgets.row(*self.cards, self.photo, spacing=10)
         layout = widgets.column(pictures, *self._paths, spacing=2)
@@ -61,7 +78,8 @@ class Evidence(QWidget):
             tail = sources[at].parts[-3:] if at < len(sources) else ()
             label.setText(widgets.shown_path("/".join(tail)))
         self.photo.setVisible(finding.photo_id is not None)
-        self.photo.show_keys([] if finding.photo_id is None else [finding.photo_id])
+        self.photo.photo_id = finding.photo_id
+        self.photo.update()
         for card in self.cards:
             card.grid.clearSelection()
             card.grid.show_keys([])

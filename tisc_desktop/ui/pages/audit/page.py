@@ -204,7 +204,7 @@ class AuditPage(Page):
         return self._shown.photo_id if self._shown else None
 
     def shown_photos(self) -> list[int]:
-        return list(self.evidence.photo.keys)
+        return [photo_id] if (photo_id := self.selected_photo()) else []
 
 
 def _overlap(answered: Finding, other: Finding) -> bool:
