@@ -1,0 +1,57 @@
+"""The export dialog."""
+
+import json
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+
+from tests.ui.driver import LEFT, PLAIN
+from tisc_desktop.photos import discovery
+
+
+def ticked(dialog):
+    items = map(dialog.people.item, range(dialog.people.count()))
+    return [item.text().split("  ")[0] for item in items if item.checkState() == Qt.CheckState.Checked]
+
+
+def lines(out):
+    return [json.loads(line) for line in (out / "metadata.jsonl").read_text().splitlines()]
+
+
+def test_from_a_persons_page_only_that_person_is_ticked(app, tmp_path):
+    first, second, third, *_ = app.sizes
+    app.press("Ctrl+1", "Ctrl+E")
+    assert ticked(app.dialog) == list(app.sizes)
+    app.press("Escape")
+    app.open_group(second)
+    app.press("Ctrl+E")
+    assert ticked(app.dialog) == [second]
+    app.enter(str(tmp_path / "one"))
+    assert [line["person"] for line in lines(tmp_path / "one")] == [second] * app.sizes[second]
+
+    app.open_group(third)
+    app.press("Ctrl+E")
+    people = app.dialog.people
+    box = people.visualItemRect(people.item(0))
+    QTest.mouseClick(people.viewport(), LEFT, PLAIN, QPoint(box.left() + 10, box.center().y()))
+    assert ticked(app.dialog) == [first, third]
+
+
+def test_new_choices_reach_the_export_which_asks_before_it_downloads(app, tmp_path, monkeypatch):
+    monkeypatch.setattr(discovery, "is_placeholder", lambda stat: True)
+    app.open_group(next(iter(app.sizes)))
+    app.press("Ctrl+E")
+    dialog, out = app.dialog, tmp_path / "shards"
+    dialog.fill.setCurrentText("Grey")
+    dialog.files.setCurrentText("WebDataset shards")
+    for field, value in (("shard_size", 10), ("quality", 0.05), ("yaw", 40), ("padding", 50), ("side", 16)):
+        getattr(dialog, field).setValue(value)
+    dialog.drop_flagged.setChecked(True)
+    app.enter(str(out))
+    assert "only in your cloud storage" in app.dialog.text.text()
+    assert not out.exists()
+    app.click("Download and Export")
+    assert {line["shard"] for line in lines(out)} == {"shard-000000.tar", "shard-000001.tar"}
+    options = json.loads((out / "export-settings.json").read_text())["options"]
+    chosen = [options[name] for name in ("fill", "min_quality", "max_yaw", "max_padding", "drop_flagged")]
+    assert chosen == ["grey", 0.05, 40, 0.5, True]
