@@ -119,7 +119,8 @@ def test_the_python_page_cleans_the_same_set_without_qt(photos):
     result = """import json, sys
 same = faces.person.to_numpy()[:, None] == faces.person.to_numpy()
 cosines = vectors @ vectors.T
-print(json.dumps([len(faces), float(cosines[same].mean() - cosines[~same].mean()), "PySide6" in sys.modules]))"""
+gap = float(cosines[same].mean() - cosines[~same].mean())
+print(json.dumps([len(faces), gap, "PySide6" in sys.modules]))"""
     count, gap, has_qt = python("".join(blocks("python.md", "python")) + result)
     assert (count, has_qt) == (36, False)
     assert gap > 0.3

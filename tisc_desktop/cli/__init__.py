@@ -19,10 +19,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             logging.captureWarnings(True)
             logging.basicConfig(handlers=[logging.NullHandler()])
             # Each command is the function of its name. Help and wrong usage needn't wait for their imports.
-            from tisc_desktop.cli import data_sets, jobs, library
+            from tisc_desktop.cli import data_sets, jobs, library, movie
 
             name = request.command.replace("-", "_")
-            module = next(one for one in (jobs, data_sets, library) if hasattr(one, name))
+            module = next(one for one in (jobs, data_sets, library, movie) if hasattr(one, name))
             getattr(module, name)(request, terminal)
         except UserError as error:
             terminal.say(f"tisc: {error}")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tisc_desktop import __version__
+from tisc_desktop.cli import movie
 from tisc_desktop.errors import UserError
 from tisc_desktop.export import options as exporting
 from tisc_desktop.jobs import options as grouping
@@ -74,6 +75,7 @@ def _parser() -> Parser:
     export = command("export", "write aligned faces as a data set")
     _export_options(export)
     export.add_argument("--fetch-cloud-files", action="store_true", help=_FETCH_HELP)
+    movie.add_options(command("movie", "make a face movie, poster or average face of a person"))
     command("people", "list people and groups").add_argument("--json", action="store_true", help="as JSON")
 
     audit = command("audit", "list wrong labels, people filed twice, copies and photos with no face")
