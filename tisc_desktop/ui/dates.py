@@ -1,5 +1,6 @@
 """Dates in words, and only as exactly as they are known."""
 
+from tisc_desktop.library.dates import PhotoDate
 from tisc_desktop.library.grammar import MONTHS
 from tisc_desktop.records import Photo
 from tisc_desktop.ui.widgets import shown_path
@@ -14,9 +15,11 @@ def in_words(iso: str | None) -> str:
     return f"{words}, {time}" if time else words
 
 
-def photo_title(photo: Photo) -> str:
-    """Its date, its file, and for a frame its moment in the video."""
+def photo_title(photo: Photo, date: PhotoDate | None = None) -> str:
+    """Its date, its file and its moment in a video. `date` adds where an unusual date came from."""
+    explained = date is not None and date.source not in ("original", "unknown")
+    when = date.explained if date and explained else in_words(photo.taken_iso)
     name = shown_path(photo.path.name)
     if photo.time is not None:
         name += " at {}:{:02}".format(*divmod(int(photo.time), 60))
-    return " · ".join(filter(None, [in_words(photo.taken_iso), name]))
+    return " · ".join(filter(None, [when, name]))

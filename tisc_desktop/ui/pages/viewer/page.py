@@ -9,6 +9,7 @@ from tisc_desktop.errors import UserError
 from tisc_desktop.geometry import Box, GreenBox
 from tisc_desktop.library import decisions, queries, search
 from tisc_desktop.library.database import Library
+from tisc_desktop.library.dates import PhotoDate, of_photos
 from tisc_desktop.records import Face, FaceState, Photo
 from tisc_desktop.ui import actions, dates, rendering, theme, widgets
 from tisc_desktop.ui.context import Context, Place, View
@@ -28,10 +29,17 @@ _HINTS = (
 _FULL_SCREEN_HINT = "Space plays and pauses  ·  ← → step  ·  H shows or hides names  ·  Esc leaves"
 
 
-def _contents(library: Library, photo_id: int) -> tuple[Photo | None, list[Face], list[Layer]]:
+_Contents = tuple[Photo | None, PhotoDate | None, list[Face], list[Layer]]
+
+
+def _contents(library: Library, photo_id: int) -> _Contents:
     ids = search.face_ids_in_photo(library, photo_id)
     patches = [(rendering.patch_image(one), one.to_photo) for one in queries.patches(library, ids).values()]
-    return queries.photos(library, [photo_id]).get(photo_id), queries.faces(library, ids), patches
+    photo, date = (
+        queries.photos(library, [photo_id]).get(photo_id),
+        of_photos(library, [photo_id]).get(photo_id),
+    )
+    return photo, date, queries.faces(library, ids), patches
 
 
 def _decoded(photo: Photo, longest_side: int) -> Layer | str:
@@ -206,8 +214,8 @@ class PhotoPage(Page):
         self.next.setEnabled(at + 1 < len(photos))
         self.context.session.main.ask(lambda library: _contents(library, photo_id), self._show, key=self)
 
-    def _show(self, contents: tuple[Photo | None, list[Face], list[Layer]]) -> None:
-        photo, faces, patches = contents
+    def _show(self, contents: _Contents) -> None:
+        photo, date, faces, patches = contents
         if photo is None:
             self.context.go.emit(Place(View.PHOTOS))
             return
@@ -217,10 +225,10 @@ class PhotoPage(Page):
             self.canvas.layers = patches  # They show at once, and stay if the drive is unplugged.
             self.grid.show_keys([])
             self._drawn = None
-            self.title.setText(dates.photo_title(photo))
             self.play_video.setVisible(photo.time is not None)
             self.title.setToolTip(widgets.tooltip(widgets.shown_path(photo.path)))
             self._decode()
+        self.title.setText(dates.photo_title(photo, date))
         self.canvas.show_faces(faces)
         self.grid.empty_text = "No faces were found. Draw one with D."
         self.grid.show_keys([face.id for face in faces])

@@ -1,5 +1,7 @@
 """Photos by month, and a person's faces by year."""
 
+from collections import Counter
+
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
@@ -13,6 +15,7 @@ from tisc_desktop.ui.widgets.timeline.layout import Section
 from tisc_desktop.ui.widgets.timeline.view import SectionedGrid
 
 _UNDATED = "Undated"
+_FEWEST_FOR_CHAPTER = 10  # A year with fewer photos would leave its own lines nearly empty.
 
 
 def shade_bottom(painter: QPainter, rect: QRect, height: int, radius: int) -> None:
@@ -31,11 +34,16 @@ class PhotoGrid(SectionedGrid):
 
     def show_timeline(self, photos: timeline.Timeline, born: str | None = None) -> None:
         """With a birth date, the headings give the age."""
-        sections = []
+        sections, in_year = [], Counter[str]()
+        for section in photos.sections:
+            in_year[section.period[:4]] += section.photos
         for period, first, count in photos.sections:
             year, month = period[:4] or _UNDATED, period[5:]
-            title = MONTHS[int(month) - 1] if month else f"Sometime in {year}" if period else ""
-            sections.append(Section(first, count, title, births.age_text(born, period), year, year))
+            if in_year[period[:4]] < _FEWEST_FOR_CHAPTER:
+                chapter, title = "", dates.in_words(period) or _UNDATED
+            else:
+                chapter, title = year, MONTHS[int(month) - 1] if month else period and f"Sometime in {year}"
+            sections.append(Section(first, count, title, births.age_text(born, period), chapter, year))
         self.show_sections(photos.photo_ids, sections, photos.aspects)
 
     def picture_rect(self, cell: QRect) -> QRect:

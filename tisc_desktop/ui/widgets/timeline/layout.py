@@ -71,8 +71,9 @@ class Layout:
                 usual, room = width // columns - 2 * gap, width // columns * columns
             if section.chapter != chapter:
                 chapter, free_from = section.chapter, width
-                self.headings.append(Heading(0, self.height, section, True))
-                self.height += CHAPTER_HEIGHT
+                if chapter:
+                    self.headings.append(Heading(0, self.height, section, True))
+                self.height += CHAPTER_HEIGHT if chapter else _BETWEEN_SECTIONS
             end = section.first + section.count
             needed = round(self._width(section.first, end, usual))
             needed = max(needed, heading_width(section)) if heading_width else width

@@ -1,6 +1,6 @@
 """A scroll bar that shows the years, and goes straight to where it is pressed."""
 
-from PySide6.QtCore import QEvent, QRect, QRectF, Qt
+from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QScrollBar
 
@@ -21,10 +21,16 @@ class Scrubber(QScrollBar):
         """Each text with the value at which its part starts. Without any, this is a plain scroll bar."""
         changed, self._marks = bool(marks) != bool(self._marks), marks
         if changed:
-            self.setProperty("role", "scrubber" if marks else "")
-            self.setStyleSheet(self.styleSheet())  # Makes Qt read the role again.
             self.updateGeometry()
         self.update()
+
+    def sizeHint(self) -> QSize:
+        size = super().sizeHint()
+        return (
+            QSize(self.fontMetrics().horizontalAdvance("Undated") + 10, size.height())
+            if self._marks
+            else size
+        )
 
     def shown_marks(self) -> dict[str, int]:
         """Those that have room, each with its height on the bar. The last always has."""

@@ -257,7 +257,9 @@ class SectionedGrid(Grid):
         section = run.section
         if not section.mark or run.top > offset or self.cells.headings_between(offset + 40, offset + 40):
             return
-        text = section.title if section.mark in section.title else f"{section.title} {section.chapter}"
+        text = (
+            section.title if section.mark in section.title else f"{section.title} {section.chapter}".strip()
+        )
         painter.setFont(self._heading_font())
         plate = QRect(self.gap + 6, 6, painter.fontMetrics().horizontalAdvance(text) + 22, 26)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
