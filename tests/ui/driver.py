@@ -148,6 +148,20 @@ class Driver:
         with Library(self.session.path) as library:
             return queries.faces(library, face_ids)
 
+    def photos(self, photo_ids):
+        with Library(self.session.path) as library:
+            found = queries.photos(library, photo_ids)
+        return [found[photo_id] for photo_id in photo_ids]
+
+    def photos_of(self, label):
+        return {face.photo_id for face in self.faces(self.members(label))}
+
+    def painted(self, widget):
+        """How it looks once the thumbnails that it asks for have come."""
+        widget.grab()
+        self.settle()
+        return widget.grab().toImage()
+
     def members(self, label):
         with Library(self.session.path) as library:
             return search.face_ids(library, search.Selection(self.id_of(label)))

@@ -11,7 +11,7 @@ from tisc_desktop.ui.widgets.timeline.layout import Section
 from tisc_desktop.wording import counted
 
 # Each shelf's heading, and the size of its portraits.
-_SHELVES = {Shelf.FAVOURITE: ("Favourites", 1.5), None: ("Everyone else", 1.0), Shelf.HIDDEN: ("Hidden", 0.8)}
+_SHELVES = {Shelf.FAVOURITE: ("Favourites", 1.3), None: ("Everyone else", 1.0), Shelf.HIDDEN: ("Hidden", 0.8)}
 
 
 def _details(person: Group) -> tuple[int, str]:

@@ -23,8 +23,11 @@ _SEARCH_HELP = "Try names, a year or a folder, as in: Anna or Ben without Carl 2
 
 
 def photos_and_videos(found: timeline.Timeline) -> str:
-    photos = counted(len(found.photo_ids) - found.videos, "photo")
-    return f"{photos} and {counted(found.videos, 'video')}" if found.videos else photos
+    photos, videos = len(found.photo_ids) - found.videos, found.videos
+    parts = [counted(photos, "photo")] * bool(photos or not videos) + [counted(videos, "video")] * bool(
+        videos
+    )
+    return " and ".join(parts)
 
 
 class _PersonField(NameEdit):
