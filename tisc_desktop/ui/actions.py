@@ -9,7 +9,8 @@ FACE_MENU = (
     "ignore", "not_a_face", "restore", None, "set_cover", "open_photo", "reveal",
 )  # fmt: skip
 GROUP_MENU = (
-    "show_photos", "slideshow", "copy_photos", None, "favourite", "hide_person", "rename", "birth_date", None,
+    "show_photos", "slideshow", "movie", "copy_photos", None,
+    "favourite", "hide_person", "rename", "birth_date", None,
     "likely_faces", "confirm_people", "merge", "split", None, "ignore_group", "forget",
 )  # fmt: skip
 PHOTO_MENU = ("open_photo", "slideshow", "reveal", "copy_photos")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tisc_desktop.library import search
 from tisc_desktop.records import FaceState
 from tisc_desktop.ui.context import Context, View
+from tisc_desktop.ui.pages.audit.page import AuditPage
 from tisc_desktop.ui.pages.faces import FacesPage
 from tisc_desktop.ui.pages.news import NewsPage
 from tisc_desktop.ui.pages.overview import OverviewPage
@@ -69,6 +70,7 @@ DESTINATIONS = {
         lambda summary: sum(summary.states[state] for state in search.SET_ASIDE),
         folded=True,
     ),
+    View.AUDIT: Destination(AuditPage, "Audit", "review", "Ctrl+9", folded=True),
     View.PROBLEMS: Destination(
         ProblemsPage, "Problems", "problems", count=lambda summary: len(summary.problems), folded=True
     ),

@@ -18,6 +18,7 @@ from tisc_desktop.ui.commands import (
     history,
     libraries,
     models,
+    movie,
     people,
     photos,
     tags,
@@ -43,7 +44,7 @@ _LAYOUT: dict[str, list[list[Entry | ModuleType]]] = {
     "&People": [
         [updates.group, models, updates.cancel],
         [people, photos.show_photos],
-        [album],
+        [album, movie],
         [forgetting],
         [people.skip_group, people.yes, people.no, people.skip_pair],
     ],

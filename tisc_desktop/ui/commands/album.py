@@ -5,6 +5,7 @@ from functools import partial
 from tisc_desktop.library import news, wall
 from tisc_desktop.library.wall import Shelf
 from tisc_desktop.ui import theme
+from tisc_desktop.ui.actions import keys_of
 from tisc_desktop.ui.commands.command import Scope, Situation, command
 from tisc_desktop.ui.context import Place, View
 
@@ -37,9 +38,14 @@ def _word_commands(scope: Scope) -> None:
     """Each of the two takes back what it does."""
     now, actions = scope.now, scope.context.actions
     liked = _all_on(now, Shelf.FAVOURITE)
-    actions["favourite"].setText("Remove from Fa&vourites" if liked else favourite.label)
+    for action, text in (
+        (actions["favourite"], "Remove from Fa&vourites" if liked else favourite.label),
+        (actions["hide_person"], "S&how Among People" if _all_on(now, Shelf.HIDDEN) else hide_person.label),
+    ):
+        action.setText(text)
+        action.setIconText(text.replace("&", ""))
+        action.setToolTip(f"{action.iconText()} ({keys_of(action)})")
     actions["favourite"].setIcon(theme.icon("badge-favourite" if liked else "heart"))
-    actions["hide_person"].setText("S&how Among People" if _all_on(now, Shelf.HIDDEN) else hide_person.label)
 
 
 def _toggle(scope: Scope, shelf: Shelf) -> None:

@@ -19,6 +19,7 @@ _OTHER_KEYS = {
         ("Return", "Open the photo or the person"),
         ("Alt+Up, Alt+Down", "Previous or next year"),
     ),
+    "In the audit": (("Y, N, S", "Fix, dismiss or skip the finding"),),
     "In a photo": (
         ("Left, Right", "Previous or next photo"),
         ("Up, Down", "Previous or next face"),

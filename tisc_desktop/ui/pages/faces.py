@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
@@ -50,7 +50,8 @@ _VIEWS = {
 _FEWEST_YEARS = 3  # For a strip of them to show a change.
 _HEIGHT_FOR_YEARS = 480
 _WIDTH_FOR_AVERAGES = 760
-_GROUP_TOOLS = ("show_photos", "slideshow", "likely_faces")
+_WIDTH_FOR_WORDS = 1000
+_GROUP_TOOLS = ("show_photos", "slideshow", "movie", "likely_faces")
 
 
 class _Title(NameEdit):
@@ -79,9 +80,10 @@ class FacesPage(Page):
         self.cover, self.years = Cover(context), YearStrip(context)
         self._back = self.buttons("back", icon_only=True)[0]
         self.heart = self.buttons("favourite", icon_only=True)[0]
+        self._worded = [widgets.action_button(context.actions[key]) for key in _GROUP_TOOLS]
         self._group_tools = widgets.panel(
             widgets.row(
-                *self.buttons(*_GROUP_TOOLS),
+                *self._worded,
                 self.heart,
                 self.more_button("Group actions", actions.GROUP_MENU),
                 spacing=2,
@@ -115,7 +117,7 @@ class FacesPage(Page):
         bar.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         bar.setFixedHeight(38)
         top = widgets.panel(widgets.column(heading, self.years, tools, spacing=6, margins=(MARGINS[0], 8)))
-        top.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        top.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         self.arrange(top, self.filters, inset(self.grid), bar)
         self.years.clicked.connect(lambda index: self._go_to_year(self.years.keys[index.row()]))
         self.years.opened.connect(self._go_to_year)
@@ -271,6 +273,10 @@ class FacesPage(Page):
         ):
             room -= wanted * part.sizeHint().width()
             part.setVisible(wanted and room > 0)
+        styles = Qt.ToolButtonStyle
+        for button in self._worded:
+            wide = self.width() > _WIDTH_FOR_WORDS
+            button.setToolButtonStyle(styles.ToolButtonTextBesideIcon if wide else styles.ToolButtonIconOnly)
         self.averages.setVisible(self.place.view == View.GROUP and self.width() > _WIDTH_FOR_AVERAGES)
         self.years.setVisible(len(self.years.years) >= _FEWEST_YEARS and self.height() > _HEIGHT_FOR_YEARS)
 

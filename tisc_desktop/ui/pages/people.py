@@ -32,7 +32,7 @@ class PeoplePage(Page):
             self.subtitle,
             self.unnamed,
             self.hidden,
-            *self.buttons("show_photos", "slideshow"),
+            *self.buttons("show_photos", "slideshow", "movie"),
             self.more_button("Person actions", actions.GROUP_MENU),
             self.zoom_slider(),
             spacing=10,
