@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from tisc_desktop.jobs.advice import Advisor, MergeSuggestion
+from tisc_desktop.jobs.advice import Advisor, MergeSuggestion, by_look
 from tisc_desktop.library import decisions, queries, search
 from tisc_desktop.library.database import Library
 from tisc_desktop.records import FaceState
@@ -86,7 +86,7 @@ class Reviewer:
         waiting = (one for one in queries.groups(self._library) if not (one.named or one.id in self._passed))
         if (group := next(waiting, None)) is None:
             return
-        screen = self._screens(search.Selection(group.id, order=search.Order.QUALITY))[0]
+        screen = by_look(self._library, group.id)[:SCREENFUL]
         person = self.person(screen)
         self._unsettled += group.faces
         if person is None:

@@ -22,7 +22,7 @@ class Guesses(QObject):
     arrived = Signal()
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session)
+        super().__init__()
         self._session = session
         self._found: dict[int, int] = {}  # Each face's likeliest person. It stays in view until replaced.
         self._asked: set[int] = set()  # Since the library last changed.

@@ -79,7 +79,7 @@ class Identifier:
         margin += 1 / np.sqrt(known.sizes[own])
         closeness[known.identified[items] & (closeness < at_home - margin)] = -np.inf
         closeness -= np.where(known.identified[items], at_home / 2, 0)
-        best = np.argsort(-closeness, kind="stable")[: self._parameters.most_candidates]
+        best = np.argsort(-closeness, kind="stable")[: self._parameters.most_guessed]
         return items[best[np.isfinite(closeness[best])]]
 
     def ranking(self, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -128,14 +128,8 @@ class Identifier:
         known, sums, sizes = self._known, self._known.sums, self._known.sizes
         examples = self._examples(items, labels, focus)
         held_by = known.labels[examples]
-        columns = np.union1d(labels, held_by[known.identified[examples]])
         cosines = self._vectors[items] @ self._vectors[examples].T
-        scores = self._scores(items, cosines, examples, columns, focus)
-        asked = np.searchsorted(columns, labels)
-
-        named = np.column_stack([np.where(known.named[columns], scores, 0), np.zeros((len(items), 2))])
-        ranked = np.sort(named, axis=1)
-        second, first = ranked[:, -2:-1], ranked[:, -1:]
+        scores = self._scores(items, cosines, examples, labels, focus)
 
         own = known.labels[items][:, None]
         inside, elsewhere = own == labels, (own >= 0) & (own != labels)
@@ -152,25 +146,19 @@ class Identifier:
         unlike = self._unlike(examples)[:, None] & (held_by[:, None] == labels)
         look = self._nearest(cosines, unlike, 1)
         new = look > np.maximum(near, known.scale)
-        near, average, mates = (np.where(new, look, one) for one in (near, average, mates))
+        near, mates = np.where(new, look, near), np.where(new, look, mates)
         others = np.where(new, unlike.sum(axis=0), others)
 
         strangers = known.identified[examples, None] & (held_by[:, None] != labels)
         # While few are named, someone unnamed may be as near as it takes to join.
         stranger = np.fmax(self._nearest(cosines, strangers, 1), known.scale)
-        refused = known.refused(examples[:, None], labels)
         return ItemEvidence(
             constant=np.ones(1),
-            score=scores[:, asked],
-            rival=np.where(named[:, asked] == first, second, first),
-            nearest=near / known.scale,
+            score=scores,
             stranger=np.maximum(stranger - near, 0) / known.scale,
-            refused=np.fmax(self._nearest(cosines, refused, 1) - near, 0) / known.scale,
-            average=average / known.scale,
             mates=mates / known.scale,
             bond=np.where(elsewhere & (sizes[own] > 1), bond, 0) / known.scale,
             size=log_size(others),
-            taken=elsewhere & known.identified[items][:, None],
             beside=known.displaced(items[:, None], labels),
         )
 
@@ -198,13 +186,13 @@ class Identifier:
         return expit(log_odds(self._parameters.item_odds, evidence))
 
     def _scores(
-        self, items: np.ndarray, cosines: np.ndarray, examples: np.ndarray, columns: np.ndarray, focus: int
+        self, items: np.ndarray, cosines: np.ndarray, examples: np.ndarray, labels: np.ndarray, focus: int
     ) -> np.ndarray:
-        """The regression's prediction for each item and each cluster in `columns`."""
+        """The regression's prediction for each item and each of the clusters."""
         known, parameters = self._known, self._parameters
         held_by, states = known.labels[examples], known.states[examples]
-        refused = known.refused(examples[:, None], columns)
-        targets = np.where(refused, parameters.refusal_target, held_by[:, None] == columns)
+        refused = known.refused(examples[:, None], labels)
+        targets = np.where(refused, parameters.refusal_target, held_by[:, None] == labels)
         # An unnamed cluster has one vote, whatever its size: it may well be the person asked about.
         _, kinds, counts = np.unique(held_by, return_inverse=True, return_counts=True)
         weights = parameters.free_weight / np.where(held_by >= 0, counts[kinds], 1)
@@ -248,14 +236,8 @@ class Identifier:
         """Up to `most` of the pool: each probe's nearest, then each one's next, and so on."""
         if len(pool) <= most:
             return pool
-        # Copying most of a large collection takes longer than comparing all of it.
-        whole = 4 * len(pool) > len(self._vectors)
-        cosines = (probes @ self._vectors.T)[:, pool] if whole else probes @ self._vectors[pool].T
-        count = min(most, 4 * most // len(probes) + 1)
-        best = np.argpartition(-cosines, count, axis=1)[:, :count]
-        ranked = np.take_along_axis(
-            best, np.argsort(-np.take_along_axis(cosines, best, 1), axis=1), 1
-        ).T.ravel()
+        count = min(most, 2 * most // len(probes) + 1)
+        ranked = nearest(probes, self._vectors[pool], count).indices.T.ravel()
         return pool[ranked[np.sort(np.unique(ranked, return_index=True)[1])[:most]]]
 
     def _exemplars(self, label: int) -> np.ndarray:

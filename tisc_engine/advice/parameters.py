@@ -16,15 +16,10 @@ class ItemEvidence(NamedTuple, Generic[T]):
 
     constant: T
     score: T  # What the regression predicts for the cluster without the item's own label.
-    rival: T  # Its highest prediction for any named cluster besides.
-    nearest: T  # The mean cosine to the nearest few members.
-    stranger: T  # By how much the nearest item of another named cluster is nearer than those.
-    refused: T  # The same for the nearest item that was refused for this cluster.
-    average: T  # The mean cosine to all members.
-    mates: T  # The same, averaged over the item's own cluster, if that is unnamed.
+    stranger: T  # By how much an item of another named cluster is nearer than the nearest few members.
+    mates: T  # The mean cosine to all members, averaged over the item's own cluster if that is unnamed.
     bond: T  # The mean cosine to its own cluster, if that is another.
     size: T  # The logarithm of the cluster's size.
-    taken: T  # 1 if the reviewer has accepted it with another named cluster.
     beside: T  # 1 if it was seen beside a member with a better claim.
 
 
@@ -51,24 +46,19 @@ def log_odds(weights: tuple[float, ...], evidence: tuple[np.ndarray, ...]) -> np
 
 # Each `beside` is set, not fitted: the albums' labels sometimes swap two relatives in one photo.
 _ITEM_ODDS = ItemEvidence(
-    constant=-2.5,
-    score=1.5,
-    rival=-0.5,
-    nearest=0.5,
-    stranger=-5.5,
-    refused=-2,
-    average=0,
-    mates=2.6,
-    bond=-1.5,
-    size=-0.3,
-    taken=-0.3,
+    constant=-1.13,
+    score=1.52,
+    stranger=-4.71,
+    mates=2.43,
+    bond=-1.49,
+    size=-0.59,
     beside=-3.0,
 )
 _PAIR_ODDS = PairEvidence(
-    constant=-4.54,
-    average=5.04,
-    centres=4.25,
-    rival=-5.3,
+    constant=-4.72,
+    average=4.98,
+    centres=4.32,
+    rival=-5.17,
     smaller=-1.13,
     larger=0.42,
     beside=-15.0,
@@ -94,7 +84,8 @@ class AdviceParameters:
     most_members: int = 120  # Of the cluster asked about.
     most_asked: int = 300  # Of the items asked about. The others are predicted, but not learnt from.
     most_neighbours: int = 240  # Items around those.
-    most_candidates: int = 600
+    most_candidates: int = 600  # For one cluster.
+    most_guessed: int = 360  # For all named clusters together, which takes a fit for each batch.
     guessed_at_once: int = 60
     clusters_tried: int = 5  # For each item whose cluster is guessed, and each cluster that might merge.
 
@@ -108,6 +99,7 @@ class AdviceParameters:
     junk_size: int = 4  # Unnamed clusters up to this size, or below this mean quality, are asked about last.
     junk_quality: float = 0.3
     most_offered: int = 12  # Items without a cluster, in one question.
+    most_ordered: int = 500  # Items that are put in the order of their looks, which compares all pairs.
     telling: int = 6  # Items that stand for a cluster in a question.
 
     def sureness(self, chance: float) -> int:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tisc_desktop.jobs.advice import Advisor
+from tisc_desktop.jobs.advice import Advisor, by_look
 from tisc_desktop.library import births, decisions, history
 from tisc_engine.advice.identification import kernel_ridge
 from tisc_engine.advice.parameters import AdviceParameters
@@ -118,3 +118,12 @@ def test_a_fit_that_sees_only_a_few_neighbours_agrees_with_one_that_sees_all(alb
     whole, few = (Advisor(album.library, parameters).guesses(loose) for parameters in (None, narrow))
     assert sorted(whole) == loose
     assert [few[one].group_id for one in loose] == [whole[one].group_id for one in loose]
+
+
+def test_a_mixed_group_is_shown_in_runs_with_the_larger_first(album):
+    looks = album.look(), album.look()
+    faces = [album.add(1, looks[number % 3 > 0])[0] for number in range(12)]
+    group_id = decisions.name_faces(album.library, faces, "Mixed")
+    assert sorted(by_look(album.library, group_id)[-4:]) == faces[::3]
+    album.library.execute("DELETE FROM vectors WHERE face_id = 1")
+    assert sorted(by_look(album.library, group_id)) == faces

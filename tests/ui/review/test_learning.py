@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 
 from tests.library.builder import propose
 from tests.ui.driver import CONTROL, LEFT, PLAIN
-from tisc_desktop.library import births, decisions
+from tisc_desktop.library import decisions
 from tisc_desktop.ui.context import View
 
 
@@ -115,9 +115,7 @@ def test_a_birth_date_keeps_a_person_out_of_earlier_photos(app, loose):
     assert "year first" in app.dialog.problem.text()
     app.press("Ctrl+A")
     app.enter("1984/6/21")
-    assert app.outside(lambda library: library.set_setting("seen", 1) or births.births(library)) == {
-        1: "1984-06-21"
-    }
+    assert app.session.summary.births == {1: "1984-06-21"}
     app.press("Ctrl+Shift+L")
     assert set(loose) - set(app.pages.page.grid.keys) == {loose[0]}
     app.press("Ctrl+Z")
@@ -159,6 +157,9 @@ def test_several_selected_people_are_confirmed_at_once(app):
     app.press("C")
     assert [person.confirmed for person in app.session.summary.people] == [15, 0, 12]
     assert app.session.summary.undo_label == "Confirm 2 groups"
+    app.press("Ctrl+4", "Home", "Shift+Down")
+    app.click("Confirm People")
+    assert [person.confirmed for person in app.session.summary.people] == [15, 13, 12]
 
 
 def test_no_shortcut_is_one_that_macos_keeps_for_itself(app):

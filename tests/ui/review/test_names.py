@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from tisc_desktop.library import decisions
+from tisc_desktop.library import decisions, hints
 from tisc_desktop.records import Group
 from tisc_desktop.ui.widgets.name_edit import offers
 
@@ -114,3 +114,23 @@ def test_a_name_typed_after_rejecting_a_face_is_not_taken_for_commands(app):
     app.press("Return")
     assert (app.sizes["Iris"], app.faces([rejected])[0].state) == (14, "ungrouped")
     assert [entry.label for entry in app.session.summary.entries] == ["Reject 1 face", "Name Group 1 “Iris”"]
+
+
+def test_the_name_button_takes_the_same_offer_as_return(app, anna):
+    in_who_is_this(app)
+    app.type("an")
+    app.press("Esc")
+    app.click("Name")
+    assert app.sizes["Anna"] == 15
+
+
+def test_a_name_that_the_photos_are_tagged_with_is_offered_for_one_click(app):
+    photo_ids = {face.photo_id for face in app.faces(app.members("Group 1"))}
+
+    def tag(library):
+        for file_id, photo_id in library.rows("SELECT id, photo_id FROM files"):
+            hints.save(library, file_id, {"Tom & Co": True} if photo_id in photo_ids else {})
+
+    app.outside(tag)
+    app.click("Tom && Co? · tagged in 15")
+    assert app.sizes["Tom & Co"] == 15

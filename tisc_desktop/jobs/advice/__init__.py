@@ -9,15 +9,16 @@ import numpy as np
 from tisc_desktop.errors import UserError
 from tisc_desktop.jobs.advice import knowledge
 from tisc_desktop.jobs.group import compared
-from tisc_desktop.library import constraints
+from tisc_desktop.library import constraints, looks, search
 from tisc_desktop.library.database import Library
 from tisc_engine.advice.identification import Identifier
 from tisc_engine.advice.knowledge import EXCLUDED, NO_LABEL, Knowledge, positions
 from tisc_engine.advice.merges import MergeFinder, Question, merge_chance, telling
+from tisc_engine.advice.order import alike_together
 from tisc_engine.advice.parameters import AdviceParameters
 from tisc_engine.typicality import bisect, typicality
 
-__all__ = ["Advisor", "Difference", "Guess", "MergeSuggestion"]
+__all__ = ["Advisor", "Difference", "Guess", "MergeSuggestion", "by_look"]
 
 
 class Guess(NamedTuple):
@@ -45,6 +46,19 @@ class Difference:
 
 
 Skipped = MergeSuggestion | tuple[int, int | None]
+
+
+def by_look(library: Library, group_id: int) -> list[int]:
+    """A group's faces with alike ones together and odd ones last, or if they are many, the best first.
+
+    It reads only this group's vectors, so it needn't wait for an `Advisor`.
+    """
+    face_ids = search.face_ids(library, search.Selection(group_id, order=search.Order.QUALITY))
+    if 2 < len(face_ids) <= AdviceParameters.most_ordered:
+        found = looks.vectors_of(library, face_ids)
+        if found is not None:
+            return [face_ids[place] for place in alike_together(found)]
+    return face_ids
 
 
 class Advisor:
@@ -101,11 +115,10 @@ class Advisor:
         }
 
     def companions(self, group_id: int) -> list[int]:
-        """The faces outside a group that more likely than not belong in it, the surest first."""
+        """The faces outside a group that plausibly belong in it, the surest first."""
         found = self.likely_faces(group_id)
         inside = set(self._members(self._known, group_id)[0].tolist())
-        likely = self.parameters.likely_chance
-        return [one for one, guess in found.items() if guess.chance >= likely and one not in inside]
+        return [one for one, guess in found.items() if guess.sureness and one not in inside]
 
     def likeliest_groups(self, face_ids: Sequence[int]) -> list[Guess]:
         """Every group, the likeliest home of these faces first."""

@@ -8,7 +8,6 @@ from tisc_desktop.records import FaceState
 from tisc_desktop.ui.commands.command import Scope, Situation, command
 from tisc_desktop.ui.context import Place, View
 from tisc_desktop.ui.dialogs.people import ChoosePersonDialog, Target
-from tisc_desktop.ui.guesses import Guesses
 from tisc_desktop.ui.pages.review.likely import LIKELY_VIEWS, LikelyPage
 from tisc_desktop.ui.pages.same import SamePage
 from tisc_desktop.wording import counted
@@ -51,7 +50,7 @@ def accept_guess(scope: Scope) -> None:
     page = scope.page
     if isinstance(page, LikelyPage):
         page.accept(page.selected_faces())
-    elif (guesses := scope.session.findChild(Guesses)) and (homes := guesses.shown(page.selected_faces())):
+    elif homes := scope.context.guesses.shown(page.selected_faces()):
         scope.session.decide(lambda library: decisions.accept(library, homes))
     else:
         scope.context.said.emit("There is no guess for these faces. Choose someone with Move To.")

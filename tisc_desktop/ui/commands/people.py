@@ -31,7 +31,7 @@ def connect(scope: Scope) -> None:
 
     for renamed in (scope.sidebar.list.renamed, scope.pages.faces.renamed, scope.pages.who.named):
         renamed.connect(partial(give_name, scope))
-    for target in (scope.sidebar.list, scope.pages.overview.rows):
+    for target in (scope.sidebar.list, scope.pages.overview.rows, scope.pages.people.wall):
         target.dropped.connect(partial(_take_drop, scope))
     scope.pages.overview.strictness_chosen.connect(regroup)
     Companions(scope)
@@ -152,11 +152,7 @@ def birth_date(scope: Scope) -> None:
     def save(born: str | None) -> None:
         scope.session.decide(lambda library: births.set_birth(library, person.id, born))
 
-    scope.session.main.ask(
-        births.births,
-        lambda known: BirthDialog(scope.parent, person.label, known.get(person.id, ""), save),
-        key="birth",
-    )
+    BirthDialog(scope.parent, person.label, scope.session.summary.births.get(person.id, ""), save)
 
 
 @command("&Confirm People", "", lambda now: now.groups, "confirm")

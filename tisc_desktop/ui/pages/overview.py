@@ -10,6 +10,7 @@ from tisc_desktop.records import FaceState
 from tisc_desktop.ui import actions, thumbnails, widgets
 from tisc_desktop.ui.context import Context, Place, View
 from tisc_desktop.ui.pages.page import MARGINS, Page, inset
+from tisc_desktop.ui.pages.review.bar import ToolBar
 from tisc_desktop.ui.widgets.lists import GROUPS, KeyedList
 from tisc_desktop.wording import counted
 
@@ -108,12 +109,13 @@ class OverviewPage(Page):
             self.subtitle,
             self._loosen,
             self._fixed,
-            *self.buttons("merge", "aligned"),
+            *self.buttons("aligned"),
             self.zoom_slider(),
             spacing=10,
             margins=MARGINS,
         )
-        self.arrange(heading, inset(self.rows))
+        tools = self.buttons("confirm_people", "merge", "ignore_group")
+        self.arrange(heading, inset(self.rows), ToolBar(context, *tools))
         self.setFocusProxy(self.rows)
         self.rows.selection_changed.connect(self.situation_changed)
         self.rows.opened.connect(lambda group_id: context.go.emit(Place(View.GROUP, (group_id,))))

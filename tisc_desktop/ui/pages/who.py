@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedLayout
 
-from tisc_desktop.library import search
+from tisc_desktop.library import hints
+from tisc_desktop.library.database import Library
 from tisc_desktop.ui import actions, widgets
 from tisc_desktop.ui.context import Context, Place
+from tisc_desktop.ui.guesses import SURENESS
 from tisc_desktop.ui.pages.page import MARGINS, Page, inset
+from tisc_desktop.ui.pages.review.bar import ToolBar
 from tisc_desktop.ui.widgets import STRETCH
 from tisc_desktop.ui.widgets.grids import FaceGrid
 from tisc_desktop.ui.widgets.name_edit import NameEdit
@@ -22,6 +25,12 @@ _MOST_GUESSES = 3
 _FACE_COMMANDS = ("confirm", "reject", "move", "new_group", "ignore", "not_a_face")
 
 
+def _read(group_id: int, library: Library) -> tuple[list[int], list[hints.Hint]]:
+    from tisc_desktop.jobs.advice import by_look
+
+    return by_look(library, group_id), hints.names_for(library, group_id)
+
+
 class WhoPage(Page):
     named = Signal(int, str, bool)
 
@@ -29,12 +38,14 @@ class WhoPage(Page):
         super().__init__(context)
         self.group_id: int | None = None
         self._skipped: set[int] = set()
+        self._hints: list[hints.Hint] = []
+        self._alike: dict[str, int] = {}  # How sure it is of each name that the faces suggest.
         self.subtitle = widgets.ElidedLabel(role="muted")
         self.grid = self.watch(FaceGrid(context, "Faces of the group to name"))
         self.name = NameEdit(context.session, drop_down=True)
         self.name.setProperty("role", "large")
         self.name.setFixedWidth(300)
-        self.name_button = widgets.button("Name", lambda: self._answer(self.name.text()), "primary")
+        self.name_button = widgets.button("Name", lambda: self._answer(self.name.first_offer()), "primary")
         self.skip_button = widgets.button("Skip", context.actions["skip_group"].trigger)
         self.ignore_button = widgets.button("Ignore", context.actions["ignore_group"].trigger)
         self.skip_button.setToolTip(f"Ask again later ({actions.keys_of(context.actions['skip_group'])})")
@@ -42,12 +53,6 @@ class WhoPage(Page):
             f"A stranger: hide this group ({actions.keys_of(context.actions['ignore_group'])})"
         )
         self.guesses = widgets.row(spacing=6)
-        self._selection_tools = widgets.panel(
-            widgets.row(
-                *self.buttons("reject", "move", "new_group", "ignore"), STRETCH, spacing=2, margins=(12, 5)
-            ),
-            "bar",
-        )
         question = widgets.column(
             widgets.row(
                 widgets.label("Who is this?", "title"),
@@ -68,7 +73,7 @@ class WhoPage(Page):
             ),
             widgets.row(margins=(0, 4)),
             inset(self.grid),
-            self._selection_tools,
+            ToolBar(context, *self.buttons("reject", "move", "new_group", "ignore")),
             spacing=0,
         )
         self.done = widgets.label(role="title", centred=True)
@@ -110,7 +115,7 @@ class WhoPage(Page):
         if group is None or group.id != self.group_id:
             self.group_id = None if group is None else group.id
             self.name.clear()
-            self.name.likeliest = ()
+            self.name.likeliest, self._alike = (), {}
             self.grid.show_keys([])
             widgets.clear(self.guesses)
             if had_focus:
@@ -126,35 +131,51 @@ class WhoPage(Page):
             )
         else:
             self.subtitle.setText(f"{group.label} · {counted(group.faces, 'face')} · {len(waiting):,} to go")
-            best = search.Selection(group.id, order=search.Order.QUALITY)
             self.context.session.main.ask(
-                lambda library: search.face_ids(library, best), partial(self._show_faces, group.id), key=self
+                partial(_read, group.id), partial(self._show_faces, group.id), key=self
             )
         self.situation_changed.emit()
 
-    def _show_faces(self, group_id: int, face_ids: list[int]) -> None:
+    def _show_faces(self, group_id: int, found: tuple[list[int], list[hints.Hint]]) -> None:
         if group_id != self.group_id:
             return
-        self.grid.show_keys(face_ids)
+        face_ids, self._hints = found
+        left = set(face_ids)
+        # Faces that are left keep their places, or the grid would shuffle under each rejection.
+        kept = [face_id for face_id in self.grid.keys if face_id in left]
+        self.grid.show_keys(kept if len(kept) == len(left) else face_ids)
+        self._show_proposals()
         if self.context.session.summary.people:
             self.context.session.advise(
                 lambda advisor: advisor.likeliest_groups(face_ids),
-                partial(self._show_guesses, group_id),
+                partial(self._take_guesses, group_id),
                 key="who",
             )
 
-    def _show_guesses(self, group_id: int, guesses: "list[Guess]") -> None:
-        if group_id != self.group_id:
-            return
-        names = {person.id: person.label for person in self.context.session.summary.people}
-        self.name.likeliest = [guess.group_id for guess in guesses if guess.group_id in names]
-        alike = [names[guess.group_id] for guess in guesses if guess.group_id in names and guess.sureness]
+    def _take_guesses(self, group_id: int, guesses: "list[Guess]") -> None:
+        if group_id == self.group_id:
+            names = {person.id: person.label for person in self.context.session.summary.people}
+            people = [guess for guess in guesses if guess.group_id in names]
+            self.name.likeliest = [guess.group_id for guess in people]
+            self._alike = {names[guess.group_id]: guess.sureness for guess in people if guess.sureness}
+            self._show_proposals()
+
+    def _show_proposals(self) -> None:
+        """Tags come first: they are there at once, and so never move under the pointer."""
+        proposals = {
+            hint.name: (f" · tagged in {hint.photos:,}", f"Tagged in {hint.photos:,} of these photos")
+            for hint in self._hints
+        }
+        for name, sureness in self._alike.items():
+            proposals.setdefault(name, ("", f"{SURENESS[sureness]}, by the faces"))
         widgets.clear(self.guesses)
-        for name in alike[:_MOST_GUESSES]:
-            guess = widgets.link(f"{widgets.literal(name)}?", partial(self._answer, name))
-            guess.setProperty("role", "chip")
-            guess.setMaximumWidth(170)
-            self.guesses.addWidget(guess)
+        for name, (remark, reason) in list(proposals.items())[:_MOST_GUESSES]:
+            chip = widgets.link(f"{widgets.literal(name)}?{remark}", partial(self._answer, name))
+            chip.setProperty("role", "chip")
+            chip.setToolTip(reason)
+            chip.setAccessibleDescription(reason)
+            chip.setMaximumWidth(240)
+            self.guesses.addWidget(chip)
 
     def _return_to_name(self) -> None:
         """At once, since the next keys are a name, and in the grid its letters would be commands."""

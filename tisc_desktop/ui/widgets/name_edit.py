@@ -82,6 +82,13 @@ class NameEdit(QLineEdit):
         others = (group for group in groups if group.id != self.renamed_id)
         return offers(text, sorted(others, key=lambda group: places.get(group.id, len(places))))
 
+    def first_offer(self) -> str:
+        """The name that Return would take, for a button that stands for it."""
+        if not clean_name(self.text()):
+            return ""
+        offer = self.offers_among(self._session.summary.people, self.text())[0]
+        return offer if isinstance(offer, str) else offer.label
+
     def _offer(self, text: str, *, everyone: bool = False) -> None:
         summary = self._session.summary
         self._offers = self.offers_among(summary.people, text) if clean_name(text) or everyone else []

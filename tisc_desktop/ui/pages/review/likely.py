@@ -8,16 +8,16 @@ from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QStyle
 
-from tisc_desktop.library import decisions
+from tisc_desktop.library import births, decisions
 from tisc_desktop.library.database import Library
 from tisc_desktop.records import Face
 from tisc_desktop.ui import theme, thumbnails, widgets
 from tisc_desktop.ui.context import Context, Place, View
 from tisc_desktop.ui.guesses import SURENESS, paint_pill, pill_rect
 from tisc_desktop.ui.pages.page import MARGINS, Page, inset
-from tisc_desktop.ui.widgets import STRETCH
+from tisc_desktop.ui.pages.review.bar import ToolBar
 from tisc_desktop.ui.widgets.face_strip import FaceStrip
-from tisc_desktop.ui.widgets.grids import FaceGrid
+from tisc_desktop.ui.widgets.grids import FaceGrid, mark_video
 from tisc_desktop.wording import counted
 
 if TYPE_CHECKING:
@@ -57,11 +57,14 @@ class LikelyGrid(FaceGrid):
             paint_pill(painter, pill_rect(painter, rect, f"{person.label}?"), f"{person.label}?")
         if key in self._to_accept:
             theme.icon("badge-confirmed").paint(painter, rect.right() - 24, rect.bottom() - 24, 22, 22)
+        mark_video(painter, rect, thumbnail.photo if thumbnail else None)
         face = thumbnail and thumbnail.record
         home = groups.get(face.group_id or 0) if isinstance(face, Face) else None
         if home is not None and home.named and home.id != guess.group_id:
             return f"Now {home.label}"
-        return SURENESS[guess.sureness]
+        taken = thumbnail.photo.taken_iso if thumbnail and thumbnail.photo else None
+        age = births.age_text(context.session.summary.births.get(guess.group_id), taken)
+        return " · ".join(filter(None, (SURENESS[guess.sureness], age)))
 
     def paint_cell(self, painter: QPainter, rect: QRect, key: int, state: QStyle.StateFlag) -> None:
         super().paint_cell(painter, rect, key, state)
@@ -121,7 +124,7 @@ class LikelyPage(Page):
                 margins=MARGINS,
             ),
             inset(self.grid),
-            widgets.panel(widgets.row(*tools, STRETCH, spacing=2, margins=(12, 5)), "bar"),
+            ToolBar(context, *tools),
         )
         self.setFocusProxy(self.grid)
         self.grid.accepted_up_to.connect(self.accept_up_to)

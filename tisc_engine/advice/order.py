@@ -1,0 +1,13 @@
+"""An order in which a mixed cluster's parts can be seen, and selected, as runs."""
+
+import numpy as np
+from scipy.cluster import hierarchy
+
+
+def alike_together(vectors: np.ndarray) -> list[int]:
+    """The leaves of Ward's tree over two or more vectors, the larger branch first at every fork."""
+    branches = {item: [item] for item in range(len(vectors))}
+    for node, joined in enumerate(hierarchy.ward(vectors)[:, :2].astype(int).tolist(), len(vectors)):
+        first, second = sorted((branches.pop(one) for one in joined), key=len, reverse=True)
+        branches[node] = first + second
+    return branches.popitem()[1]
