@@ -150,6 +150,7 @@ class Identifier:
         others = np.where(new, unlike.sum(axis=0), others)
 
         strangers = known.identified[examples, None] & (held_by[:, None] != labels)
+        strangers |= known.refused(examples[:, None], labels)
         # While few are named, someone unnamed may be as near as it takes to join.
         stranger = np.fmax(self._nearest(cosines, strangers, 1), known.scale)
         return ItemEvidence(

@@ -16,7 +16,7 @@ class ItemEvidence(NamedTuple, Generic[T]):
 
     constant: T
     score: T  # What the regression predicts for the cluster without the item's own label.
-    stranger: T  # By how much an item of another named cluster is nearer than the nearest few members.
+    stranger: T  # By how much an item known to be someone else is nearer than the nearest few members.
     mates: T  # The mean cosine to all members, averaged over the item's own cluster if that is unnamed.
     bond: T  # The mean cosine to its own cluster, if that is another.
     size: T  # The logarithm of the cluster's size.
