@@ -81,6 +81,12 @@ class FaceLibrary:
         models: PathLike | None = None,
         faces: Literal["all", "main", "whole"] | None = None,
         names_from_folders: bool | None = None,
+        names_depth: int | None = None,
+        videos: bool | None = None,
+        frames_per_second: float | None = None,
+        exclude: Iterable[str] = (),
+        no_exclude: Iterable[str] = (),
+        picasa_contacts: PathLike | None = None,
         fetch_cloud_files: bool = False,
     ) -> Report:
         """Add the folders, then find the faces in the new and changed photos of all the library's folders.
@@ -91,19 +97,31 @@ class FaceLibrary:
 
         if faces is not None and faces not in tuple(FacesMode):
             raise UserError(f"The faces to find must be all, main or whole, not {faces!r}.")
-        library = self._library
+        if names_depth and names_from_folders is None:
+            names_from_folders = True
+        if frames_per_second and videos is None:
+            videos = True
+        library, excluded, included = self._library, _listed(exclude), _listed(no_exclude)
         with self._job():
-            known = {folder.path: folder for folder in queries.folders(library)}
             with library.transaction():
                 if models is not None:
                     model_jobs.choose(library, os.fspath(models))
-                for path in map(Path, folders) if folders else known:
-                    old = known.get(Path(os.path.realpath(os.path.expanduser(path))))  # noqa: PTH111
-                    if old and not old.path.is_dir():
-                        continue  # It is only offline.
-                    mode, names = (old.faces_mode, old.names_from_folders) if old else (FacesMode.ALL, False)
-                    names = names if names_from_folders is None else names_from_folders
-                    add_folder(library, path, faces_mode=FacesMode(faces or mode), names_from_folders=names)
+                for path in folders or [folder.path for folder in queries.folders(library)]:
+                    add_folder(
+                        library,
+                        Path(path),
+                        faces_mode=faces and FacesMode(faces),
+                        names_from_folders=names_from_folders,
+                        names_depth=names_depth,
+                        videos=videos,
+                        frames_per_second=frames_per_second,
+                        exclude=excluded,
+                        include=included,
+                    )
+                if picasa_contacts is not None:
+                    from tisc_desktop.jobs.tags.picasa import use_contacts
+
+                    use_contacts(library, Path(picasa_contacts))
             report = scan(library, fetch_cloud_files=fetch_cloud_files, progress=self._progress)
         offline = [(folder, "The folder is offline.") for folder in report.offline]
         return Report(report.summary, report.faces, report.problems + offline)
@@ -261,9 +279,7 @@ class FaceLibrary:
         if people is not None:
             if "include" in options:
                 raise UserError("Give the people to export, or which to include, not both.")
-            chosen = replace(
-                chosen, group_ids=self._group_ids([people] if isinstance(people, str) else people)
-            )
+            chosen = replace(chosen, group_ids=self._group_ids(_listed(people)))
         if chosen.drop_flagged or chosen.max_yaw is not None:
             self._describe()  # Or these filters would silently pass the newest faces.
         report = export(self._library, Path(out), chosen, self._progress, fetch_cloud_files=fetch_cloud_files)
@@ -292,6 +308,11 @@ class FaceLibrary:
         self._library.back_up_if_due(self._progress)
         with self._library.transaction():
             yield self._library
+
+
+def _listed(texts: Iterable[str]) -> list[str]:
+    """One text would otherwise pass for its letters."""
+    return [texts] if isinstance(texts, str) else list(texts)
 
 
 def _checked_depth(depth: int | None) -> int | None:

@@ -21,6 +21,14 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     """Commands that group or export get `group_options` and `export_options`: the keywords given."""
     request = _parser().parse_args(arguments)
     try:
+        if request.command in ("run", "scan"):
+            from tisc_desktop.library.folder_options import FolderOptions
+
+            FolderOptions(frames_per_second=request.frames_per_second or 0)  # Refuses a rate out of range.
+            if request.names_depth and request.names_from_folders is False:
+                raise UserError("--names-depth has no effect with --no-names-from-folders.")
+            if request.frames_per_second and request.videos is False:
+                raise UserError("--frames-per-second has no effect with --no-videos.")
         if request.command in ("run", "group"):
             if request.method == "paper" and request.strictness is not None:
                 raise UserError("--strictness has no effect with --method paper.")
@@ -104,7 +112,10 @@ def _parser() -> Parser:
     command("undo", "take back the latest decision")
     command("redo", "make an undone decision again")
     command("history", "list the decisions")
-    command("problems", "list the files that couldn't be read")
+    problems = command("problems", "list the files that couldn't be read")
+    problems.add_argument(
+        "--passed-over", action="store_true", help="those that scans left out instead, and why"
+    )
 
     forget = command("forget", "erase a person for good")
     forget.add_argument("name", metavar="NAME")
@@ -124,7 +135,7 @@ def _scan_options(parser: Parser) -> None:
     parser.add_argument(
         "folders", type=_path, metavar="FOLDER", nargs="+", help="photos, which are only read"
     )
-    add = parser.add_argument_group("scanning (the library remembers the first three)").add_argument
+    add = parser.add_argument_group("scanning (the library remembers all but the last)").add_argument
     add(
         "--models",
         type=_filled,
@@ -141,6 +152,22 @@ def _scan_options(parser: Parser) -> None:
         action=argparse.BooleanOptionalAction,
         help="a folder names its photos' main faces",
     )
+    add(
+        "--names-depth",
+        type=_depth,
+        metavar="N",
+        help="names are the folders at this level; 0 is a photo's own",
+    )
+    add("--videos", action=argparse.BooleanOptionalAction, help="find faces in videos too (off at first)")
+    add(
+        "--frames-per-second",
+        type=float,
+        metavar="N",
+        help="keep every face of N frames a second; 0 keeps a few views of each",
+    )
+    patterns: dict[str, Any] = {"type": _filled, "action": "append", "default": [], "metavar": "PATTERN"}
+    add("--exclude", **patterns, help="pass over these files or folders; may be repeated")
+    add("--no-exclude", **patterns, help="take back an earlier --exclude")
     add("--picasa-contacts", type=_path, metavar="FILE", help="Picasa's contacts.xml, for its people's names")
     add(
         "--fetch-cloud-files",

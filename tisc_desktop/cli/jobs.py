@@ -15,7 +15,18 @@ from tisc_desktop.library import queries
 from tisc_desktop.library.database import Library
 from tisc_desktop.records import FacesMode
 
-_SCAN_OPTIONS = ("models", "faces", "names_from_folders", "fetch_cloud_files")
+_SCAN_OPTIONS = (
+    "models",
+    "faces",
+    "names_from_folders",
+    "names_depth",
+    "videos",
+    "frames_per_second",
+    "exclude",
+    "no_exclude",
+    "picasa_contacts",
+    "fetch_cloud_files",
+)
 
 
 def run(request: Namespace, terminal: Terminal) -> None:
@@ -131,10 +142,6 @@ def _check_landmarks(store: Library, request: Namespace) -> None:
 
 
 def _scan(store: Library, request: Namespace, terminal: Terminal, *, need_faces: bool) -> None:
-    if request.picasa_contacts:
-        from tisc_desktop.jobs.tags.picasa import use_contacts
-
-        use_contacts(store, request.picasa_contacts)
     options = {name: getattr(request, name) for name in _SCAN_OPTIONS}
     report = FaceLibrary(store, terminal.progress).scan(*request.folders, **options)
     terminal.skipped(report.problems)

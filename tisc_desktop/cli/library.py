@@ -8,8 +8,8 @@ from pathlib import Path
 from tisc_desktop.api import open_library
 from tisc_desktop.cli.terminal import Terminal
 from tisc_desktop.errors import UserError
+from tisc_desktop.library import accounts, decisions, erase, queries
 from tisc_desktop.library import backups as library_backups
-from tisc_desktop.library import decisions, erase, queries
 from tisc_desktop.library import history as library_history
 from tisc_desktop.library import restore as library_restore
 from tisc_desktop.library.database import Library
@@ -71,7 +71,14 @@ def history(request: Namespace, terminal: Terminal) -> None:
 
 def problems(request: Namespace, terminal: Terminal) -> None:
     with Library(request.library, progress=terminal.progress) as library:
-        terminal.show(f"{path}: {cause}" for path, cause in queries.problems(library))
+        if not request.passed_over:
+            terminal.show(f"{path}: {cause}" for path, cause in accounts.problems(library))
+            return
+        terminal.say(accounts.read(library).summary)
+        terminal.show(
+            f"{path}: {cause}{f' ({files:,} files)' * (files > 1)}"
+            for path, cause, files in accounts.passed_over(library)
+        )
 
 
 def forget(request: Namespace, terminal: Terminal) -> None:

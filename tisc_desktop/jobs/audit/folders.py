@@ -2,7 +2,7 @@
 
 from tisc_desktop.faces.detection import Detection, main_face
 from tisc_desktop.geometry import GreenBox
-from tisc_desktop.library import audit, face_store, queries
+from tisc_desktop.library import audit, face_store, folder_options, queries
 from tisc_desktop.library.audit import PhotoFile
 from tisc_desktop.library.database import Library
 
@@ -10,11 +10,12 @@ from tisc_desktop.library.database import Library
 class FolderNames:
     def __init__(self, library: Library) -> None:
         self._flat = audit.flat_folders(library)
+        self._options = folder_options.read(library)
 
     def of(self, file: PhotoFile) -> str | None:
-        if file.folder.id in self._flat:
-            return file.folder.path.name
-        return file.below.rpartition("/")[0].rpartition("/")[2] or None
+        folder = file.folder
+        depth = self._options[folder.id].names_depth
+        return folder_options.folder_label(folder.path.name, file.below, depth, flat=folder.id in self._flat)
 
 
 def main_face_id(library: Library, photo_id: int) -> int | None:

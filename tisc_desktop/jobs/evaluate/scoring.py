@@ -12,7 +12,7 @@ from tisc_desktop.export.names import path_text
 from tisc_desktop.jobs.audit.folders import main_face_id
 from tisc_desktop.jobs.evaluate import Evaluation, Mix, Scores, Split
 from tisc_desktop.jobs.tables.reading import Row
-from tisc_desktop.library import audit, constraints, queries
+from tisc_desktop.library import audit, constraints, folder_options, queries
 from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, Step
 from tisc_engine import metrics
@@ -24,10 +24,13 @@ def against_folders(library: Library, depth: int | None, progress: Progress) -> 
     """A photo's folder is who its main face is: its own folder, or that `depth` below the photo folder."""
     with library.snapshot():
         truth, missed = {}, 0
-        all_files = audit.photo_files(library)
+        all_files, options = audit.photo_files(library), folder_options.read(library)
         for done, (photo_id, files) in enumerate(all_files.items()):
             progress(Step("Reading folders", done, len(all_files)))
-            people = {_folder_of(file, depth) for file in files} - {None}
+            people = {
+                _folder_of(file, options[file.folder.id].names_depth if depth is None else depth)
+                for file in files
+            } - {None}
             if len(people) == 1:  # A photo in two people's folders has no one truth.
                 if (face_id := main_face_id(library, photo_id)) is None:
                     missed += 1
@@ -36,9 +39,9 @@ def against_folders(library: Library, depth: int | None, progress: Progress) -> 
         return _scored(library, truth, missed)
 
 
-def _folder_of(file: audit.PhotoFile, depth: int | None) -> str | None:
+def _folder_of(file: audit.PhotoFile, depth: int) -> str | None:
     parts = file.below.split("/")[:-1]
-    if depth := depth or getattr(file.folder, "names_depth", None):
+    if depth:
         return path_text(parts[depth - 1]) if len(parts) >= depth else None
     # The whole path, since every person may have a folder called "frontal". Photo folders may share people.
     return path_text("/".join(parts) or file.folder.path.name)
