@@ -253,7 +253,7 @@ def test_a_new_sidecar_starts_from_the_photos_own_metadata(album, without):
     assert (beside["Rating"], beside["Description"]) == (4, "Digikam Caption field")
     assert {"Æske Øllegård", "Anna"} <= set(beside["Subject"])
     assert beside["DateTimeOriginal"].startswith("2005:09:11 16:23:02")
-    for field in inside.keys() - {"SourceFile", "Orientation", "Warning"}:
+    for field in inside.keys() - {"SourceFile", "Orientation", "XMPToolkit"}:
         if field == "RegionInfo":
             assert beside[field]["RegionList"][:-1] == inside[field]["RegionList"]
         else:

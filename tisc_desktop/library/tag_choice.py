@@ -28,6 +28,15 @@ class TagCounts(NamedTuple):
     suggested: int
 
 
+def last_options(library: Library) -> TagOptions:
+    """The window offers them again: a write without them takes those names out."""
+    return TagOptions(*library.setting("tag_options", ()))
+
+
+def remember(library: Library, options: TagOptions) -> None:
+    library.set_setting("tag_options", options)
+
+
 def counts(library: Library) -> TagCounts:
     found = dict(library.rows(f"SELECT members.state, count(*) FROM {_WRITABLE} GROUP BY 1"))
     return TagCounts(*(found.get(state, 0) for state in TagCounts._fields))

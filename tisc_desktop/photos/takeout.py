@@ -40,14 +40,15 @@ def match(names: Iterable[str], pictures: Iterable[str]) -> dict[str, Match]:
     found = {name: Match(own) for name in stems if (own := _json_of(_folded(name), files))}
     originals = {stems[name]: name for name in sorted(found, key=lambda name: name.lower().endswith(".heic"))}
     for name, stem in stems.items():
-        if original := originals.get(_unedited(stem)):
+        unedited = _unedited(stem)
+        # `IMG.json` may be any program's, so it is no proof that `IMG-edited.jpg` is Takeout's.
+        if (original := originals.get(unedited)) and _folded(found[original].json) != f"{unedited}.json":
             found[name] = Match(found[original].json, original)
-    # `IMG.json` may be any program's, so it is no proof that `IMG-edited.jpg` is Takeout's.
-    return {
-        name: one
-        for name, one in found.items()
-        if not one.original or _folded(one.json) != f"{stems[one.original]}.json"
-    }
+        elif unedited and name not in found and not original:
+            # The original is in another part of the archive, or the user has deleted it.
+            if theirs := _json_of(unedited + split_suffix(_folded(name))[1], files):
+                found[name] = Match(theirs)
+    return found
 
 
 def _folded(name: str) -> str:

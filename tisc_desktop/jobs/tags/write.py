@@ -59,6 +59,7 @@ def write_tags(
     beside_in = functools.lru_cache(maxsize=64)(list_beside)
     with _writable(library) as library:
         settle(library)
+        tag_choice.remember(library, options)
         named = tag_choice.photos_to_write(library, options)
         for photo_id, path, scanned_hash in _files(
             library, sorted(named | tag_store.photos_written_to(library)), progress

@@ -1,26 +1,75 @@
-"""Hand names to other photo programs."""
+"""Names to and from other photo programs."""
 
 from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from PySide6.QtWidgets import QFileDialog
+
+from tisc_desktop.library import tag_choice
 from tisc_desktop.library.database import Library
+from tisc_desktop.library.tag_choice import TagOptions
 from tisc_desktop.progress import Progress
-from tisc_desktop.ui.commands.command import Scope, command
-from tisc_desktop.ui.dialogs.dialog import ask
+from tisc_desktop.ui.commands import updates
+from tisc_desktop.ui.commands.command import Scope, command, has_folders
+from tisc_desktop.ui.dialogs.dialog import tell
+from tisc_desktop.ui.dialogs.tags import WriteNamesDialog
+from tisc_desktop.ui.widgets import shown_path
 from tisc_desktop.wording import counted
 
+if TYPE_CHECKING:
+    from tisc_desktop.jobs.tags.write import TagReport
 
-@command("&Write Names to Sidecars…", "", lambda now: now.summary.people)
+_PROBLEMS_SHOWN = 8
+
+
+# Without any named people too, since names that were undone still have to be taken out.
+@command("&Write Names to Sidecars…", "", lambda now: now.summary.photos)
 def write_tags(scope: Scope) -> None:
-    def write(library: Library, progress: Progress) -> str:
+    scope.session.main.ask(
+        lambda library: (tag_choice.counts(library), tag_choice.last_options(library)),
+        lambda found: WriteNamesDialog(scope.parent, found[0], found[1], partial(_write, scope)),
+        key="write names",
+    )
+
+
+def _write(scope: Scope, options: TagOptions, fetch_cloud_files: bool = False) -> None:
+    def write(library: Library, progress: Progress) -> "TagReport":
         from tisc_desktop.jobs.tags.write import write_tags as job
 
-        return job(library, progress).summary
+        return job(library, progress, **options._asdict(), fetch_cloud_files=fetch_cloud_files)
 
-    confirmed = sum(person.confirmed for person in scope.session.summary.people)
-    text = (
-        f"This writes the names of {counted(confirmed, 'confirmed face')} to .xmp files beside "
-        "the photos, where digiKam, Immich and others read them. Other faces are left out.\n\n"
-        "The photos aren't changed, and what other programs put in those files stays."
-    )
-    start = partial(scope.write_files, "Writing names", write, None)
-    ask(scope.parent, "Write names to sidecars?", text, "Write", start)
+    def report(done: "TagReport") -> None:
+        offer = ("Show Why", partial(_show_problems, scope, done.problems)) if done.problems else None
+        scope.notices.post("files", done.summary, offer)
+        if done.cloud_only:
+            fetch = ("Fetch Them", partial(_write, scope, options, True))
+            scope.notices.post("cloud names", done.cloud_only.warning, fetch)
+
+    for notice in ("files", "cloud names"):
+        scope.notices.withdraw(notice)
+    scope.run(scope.context.file_worker, "Writing names", write, report)
+
+
+def _show_problems(scope: Scope, problems: list[tuple[Path, str]]) -> None:
+    lines = [f"{shown_path(path)}\n{cause}" for path, cause in problems[:_PROBLEMS_SHOWN]]
+    more = [f"And {len(problems) - len(lines):,} more."] if len(problems) > len(lines) else []
+    tell(scope.parent, "Photos that were skipped", "\n\n".join(lines + more))
+
+
+@command("Use Picasa's Con&tacts…", "", has_folders)
+def picasa_contacts(scope: Scope) -> None:
+    def use(library: Library, progress: Progress) -> int:
+        from tisc_desktop.jobs.tags.picasa import use_contacts
+
+        return use_contacts(library, Path(chosen))
+
+    def rescan(count: int) -> None:
+        scope.notices.post("contacts", f"Read {counted(count, 'name')} from Picasa's contacts.", None)
+        updates.update(scope)
+
+    usual = Path.home() / "AppData/Local/Google/Picasa2/contacts"
+    start = str(usual if usual.is_dir() else Path.home())
+    chosen, _ = QFileDialog.getOpenFileName(scope.parent, "Choose Picasa's contacts.xml", start, "XML files (*.xml)")
+    if chosen:
+        scope.run(scope.context.library_worker, "Reading Picasa's contacts", use, rescan)
