@@ -60,7 +60,10 @@ def test_an_edited_copy_keeps_the_users_date(library, photo):
 
 
 def test_a_photo_has_the_best_date_of_its_copies(library, tmp_path):
-    paths = [save_photo(tmp_path / "album" / below, couple()) for below in ("1987/a.jpg", "1987-07-14.jpg", "z.jpg")]
+    paths = [
+        save_photo(tmp_path / "album" / below, couple())
+        for below in ("1987/a.jpg", "1987-07-14.jpg", "z.jpg")
+    ]
     scanned(library, tmp_path / "album")
     assert shown(library) == ["14 July 1987 (from the file's name)"]
     paths[1].unlink()

@@ -52,9 +52,13 @@ ORDER = ["sidecar", "original", "created", "takeout", "file_name", "folder_name"
 @pytest.mark.parametrize("first", range(len(ORDER) + 1))
 def test_the_order_of_trust(library, tmp_path, first):
     has = {source: 2001 + rank for rank, source in enumerate(ORDER) if rank >= first}
-    texts = [source in has and f"{has[source]}:03:04 05:06:07" for source in ("edited", "created", "original")]
+    texts = [
+        source in has and f"{has[source]}:03:04 05:06:07" for source in ("edited", "created", "original")
+    ]
     folder = tmp_path / "album" / ("Summer 2006" if "folder_name" in has else "Summer")
-    photo = save_photo(folder / ("IMG_20050304.jpg" if "file_name" in has else "IMG.jpg"), GREY, exif=exif(*texts))
+    photo = save_photo(
+        folder / ("IMG_20050304.jpg" if "file_name" in has else "IMG.jpg"), GREY, exif=exif(*texts)
+    )
     if "sidecar" in has:
         put(sidecar_of(photo), packet(properties="<exif:DateTimeOriginal>2001-03</exif:DateTimeOriginal>"))
     if "takeout" in has:
@@ -169,7 +173,10 @@ def test_file_names(name, expected):
         ("2019/07", "2019-07"),
         ("2019/07/14", "2019-07-14"),
         ("2019-07-14 Wedding", "2019-07-14"),
-        *((below, None) for below in ("1985-1990", "1980s", "Roll 1987", "Canon 2000D", "1920 x 1080", "100APPLE")),
+        *(
+            (below, None)
+            for below in ("1985-1990", "1980s", "Roll 1987", "Canon 2000D", "1920 x 1080", "100APPLE")
+        ),
         *((below, None) for below in ("takeout-20240712T112341Z-001", "Backup 2021-03-04", "Anna")),
     ],
 )

@@ -37,7 +37,9 @@ def test_picasas_faces_are_read(library, photo, name, saved):
 
 
 def test_picasas_boxes_lie_on_the_stored_image_and_nobody_is_nobody(library, tmp_path):
-    listing = f"[Contacts2]\na1=Anna;;\n[a.jpg]\nfaces=rect64(35c291ebca3dee14),a1;rect64(20002000),{'f' * 16}"
+    listing = (
+        f"[Contacts2]\na1=Anna;;\n[a.jpg]\nfaces=rect64(35c291ebca3dee14),a1;rect64(20002000),{'f' * 16}"
+    )
     ini = put(tmp_path / "album" / ".picasa.ini", listing)
     save_oriented(ini.with_name("a.jpg"), couple(), 6)
     scanned(library, ini.parent)
@@ -56,7 +58,9 @@ def test_picasas_contacts_win_and_are_remembered(library, photo, tmp_path):
     assert verdicts(library) == {1: "Zoë", 2: "Ben & Co"}
 
 
-@pytest.mark.parametrize(("content", "cause"), [("<contacts", "damaged"), ("<a/>", "no contacts"), (None, "can't be read")])
+@pytest.mark.parametrize(
+    ("content", "cause"), [("<contacts", "damaged"), ("<a/>", "no contacts"), (None, "can't be read")]
+)
 def test_a_wrong_contacts_file_is_refused(library, tmp_path, content, cause):
     path = put(tmp_path / "contacts.xml", content) if content else tmp_path / "gone.xml"
     with pytest.raises(UserError, match=cause):
@@ -65,7 +69,11 @@ def test_a_wrong_contacts_file_is_refused(library, tmp_path, content, cause):
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [(".picasa.ini", INI.encode("utf-16")), (".picasa.ini", INI.encode("cp1252")), ("IMG.jpg.json", b'{"people')],
+    [
+        (".picasa.ini", INI.encode("utf-16")),
+        (".picasa.ini", INI.encode("cp1252")),
+        ("IMG.jpg.json", b'{"people'),
+    ],
     ids=["UTF-16", "Windows-1252", "cut short"],
 )
 def test_an_unreadable_file_beside_a_photo_is_named(photo, name, content):
@@ -100,7 +108,9 @@ LONG = "Screenshot_20190714-093000_A very long app name"
 def test_takeouts_files_are_matched(picture, others, expected):
     names = [picture, *others]
     beside = files_beside(names, [name for name in names if not name.endswith(".json")])[picture]
-    assert (beside.takeout, beside.original) == tuple(None if one is None else others[one] for one in expected)
+    assert (beside.takeout, beside.original) == tuple(
+        None if one is None else others[one] for one in expected
+    )
 
 
 def test_a_real_takeouts_files_are_matched():

@@ -27,7 +27,9 @@ def exiftool_dates(paths: list[Path]) -> dict[Path, dict[str, str]]:
     output = subprocess.run(command, input="\n".join(map(str, paths)), capture_output=True, encoding="utf-8")
     found = {}
     for path, *texts in (one.split("|") for one in output.stdout.splitlines()):
-        dated = zip((*TAKEN, *OTHERS), (re.match(r"[12]\d{3}:(?!00)[\d: ]{0,14}", one) for one in texts), strict=True)
+        dated = zip(
+            (*TAKEN, *OTHERS), (re.match(r"[12]\d{3}:(?!00)[\d: ]{0,14}", one) for one in texts), strict=True
+        )
         found[Path(path)] = {field: match[0].strip().replace(":", "-", 2) for field, match in dated if match}
     return found
 
@@ -39,7 +41,9 @@ def dates(run: Run) -> None:
         raise Absent("it needs ExifTool")
     files = (path for name in FOLDERS for path in sorted(run.data(name).rglob("*")))
     counts, differing = Counter(), []
-    for path, theirs in exiftool_dates([one for one in files if one.suffix.lower() in PHOTO_SUFFIXES]).items():
+    for path, theirs in exiftool_dates(
+        [one for one in files if one.suffix.lower() in PHOTO_SUFFIXES]
+    ).items():
         try:
             ours = read_metadata(path, read_header(path), Beside()).date
         except UnreadablePhoto:
@@ -53,7 +57,11 @@ def dates(run: Run) -> None:
         counts.update(edited=bool(ours and ours.source == DateSource.EDITED and field in TAKEN))
         counts.update(missed=bool(theirs and not ours))
         differing += [] if same else [(path.name, ours and ours.taken_at, json.dumps(theirs))]
-    for label, key in (("Files", "files"), ("Dated, by ExifTool", "dated"), ("With a date of taking", "taken")):
+    for label, key in (
+        ("Files", "files"),
+        ("Dated, by ExifTool", "dated"),
+        ("With a date of taking", "taken"),
+    ):
         run.report(label, counts[key], digits=0)
     run.report("Given the date of their last edit instead", counts["edited"], digits=0, target=at_most(0))
     run.report("Given none, though ExifTool finds one", counts["missed"], digits=0, target=at_most(0))

@@ -8,7 +8,7 @@ from tisc_desktop.ui.commands.command import Scope, command
 from tisc_desktop.ui.dialogs.dates import Change, DateDialog
 
 
-@command("Change &Date…", "Ctrl+T", lambda now: now.has_photo)
+@command("Change &Date…", "Ctrl+Shift+D", lambda now: now.has_photo)
 def change_date(scope: Scope) -> None:
     faces, photo_id = scope.page.selected_faces(), scope.page.selected_photo()
     selected = scope.page.selected_photos() or ([] if photo_id is None else [photo_id])

@@ -70,6 +70,8 @@ def picasa_contacts(scope: Scope) -> None:
 
     usual = Path.home() / "AppData/Local/Google/Picasa2/contacts"
     start = str(usual if usual.is_dir() else Path.home())
-    chosen, _ = QFileDialog.getOpenFileName(scope.parent, "Choose Picasa's contacts.xml", start, "XML files (*.xml)")
+    chosen, _ = QFileDialog.getOpenFileName(
+        scope.parent, "Choose Picasa's contacts.xml", start, "XML files (*.xml)"
+    )
     if chosen:
         scope.run(scope.context.library_worker, "Reading Picasa's contacts", use, rescan)

@@ -10,7 +10,10 @@ from tisc_desktop.ui.dialogs.dialog import Dialog, form
 from tisc_desktop.wording import counted
 
 _SETTINGS = (
-    ("digiKam", "In Settings › Metadata › Sidecars, turn on “Read from sidecar files”. Then reread the metadata."),
+    (
+        "digiKam",
+        "In Settings › Metadata › Sidecars, turn on “Read from sidecar files”. Then reread the metadata.",
+    ),
     ("Immich", "In Administration › Settings › Metadata, turn on face import. Then run the sidecar job."),
     ("Lightroom", "It reads sidecars only for RAW files, and only those called IMG.xmp."),
 )
@@ -22,9 +25,13 @@ class WriteNamesDialog(Dialog):
     ) -> None:
         super().__init__(parent, "Write Names to Sidecars", "Write")
         self._counts = counts
-        self.unconfirmed = QCheckBox(f"Include {counted(counts.unconfirmed, '&unconfirmed face')} of named people")
+        self.unconfirmed = QCheckBox(
+            f"Include {counted(counts.unconfirmed, '&unconfirmed face')} of named people"
+        )
         self.unconfirmed.setToolTip("They were in a group when you named it, or a folder named them.")
-        self.suggested = QCheckBox(f"Include {counted(counts.suggested, '&suggested face')}, not yet reviewed")
+        self.suggested = QCheckBox(
+            f"Include {counted(counts.suggested, '&suggested face')}, not yet reviewed"
+        )
         self.total = widgets.label(wrap=True)
         for box, checked, count in zip((self.unconfirmed, self.suggested), options, counts[1:], strict=True):
             box.setChecked(checked)
