@@ -86,7 +86,8 @@ def test_a_frames_date_holds_for_its_whole_video(library):
     video = library.value("INSERT INTO videos (content_hash, scanned_with) VALUES ('v', '') RETURNING id")
     for time in (0, 1):
         library.execute(
-            "INSERT INTO photos (content_hash, width, height, scanned_with, video_id, time) VALUES (?, 1, 1, '', ?, ?)",
+            """INSERT INTO photos (content_hash, width, height, scanned_with, video_id, time)
+               VALUES (?, 1, 1, '', ?, ?)""",
             (f"@{time}", video, time),
         )
     dates.set_date(library, [1], dates.parse("1987"))

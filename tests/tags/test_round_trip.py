@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from tests.jobs.albums import faces, scanned, together
+from tests.photos.files import STORED
 from tests.tags.outside import (
     LEFT,
     RIGHT,
@@ -24,6 +25,7 @@ from tests.tags.outside import (
     sides_in,
     verdicts,
 )
+from tisc_desktop.jobs import models
 from tisc_desktop.jobs.scan import scan
 from tisc_desktop.jobs.tags.write import write_tags
 from tisc_desktop.library import decisions, erase, history, tag_choice, tag_store
@@ -75,6 +77,22 @@ def test_their_regions_stay_with_their_faces_through_a_mirroring(library, photo,
     save_photo(photo, np.fliplr(couple()))
     scan(library)
     assert {face: name for face, name in verdicts(library).items() if name} == before
+
+
+def test_a_bystanders_region_waits_for_its_face(library, photo):
+    put(sidecar_of(photo), packet([("Anna", LEFT), ("Ben", RIGHT)]))
+    scanned(library, photo.parent, faces_mode=FacesMode.MAIN)
+    models.choose(library, "none")
+    scan(library)
+    scanned(library, photo.parent, faces_mode=FacesMode.ALL)
+    assert sorted(verdicts(library).values()) == ["Anna", "Ben"]
+
+
+def test_copies_that_differ_in_their_metadata_each_get_a_sidecar(library, photo):
+    save_photo(photo.with_name("rated.jpg"), couple(), packet(properties="<xmp:Rating>5</xmp:Rating>"))
+    assert scanned(library, photo.parent).photos == 1
+    decisions.name_faces(library, [1], "Anna")
+    assert write_tags(library).written == 2
 
 
 def test_our_region_does_not_name_a_stranger_in_a_picture_that_took_the_files_place(library, photo):
@@ -298,8 +316,6 @@ def test_an_unreadable_sidecar_is_listed_and_costs_nothing(library, photo):
     ("in_container", "in_exif"), [(6, 1), (1, 6), (8, 6), (2, 1), (4, 1), (5, 1), (7, 3)]
 )
 def test_regions_turn_with_a_heifs_container(library, tmp_path, in_container, in_exif):
-    from tests.photos.files import STORED
-
     path = put(tmp_path / "album" / "a.heic", b"")
     save_heif(path, STORED[in_container](couple()), in_container)
     entry = b"\x01\x12\x00\x03\x00\x00\x00\x01\x00"

@@ -43,17 +43,18 @@ def file_id(library: Library, folder_id: int, below: str) -> int | None:
     )
 
 
-def picture_of(library: Library, photo_id: int) -> int:
-    """A number that changes when the photo's pixels do."""
+def pictures_of(library: Library, photo_id: int) -> list[str]:
+    """Texts that change when the photo's pixels do, the best first. Format 1 kept no hash of them."""
     patch = library.value(
         """SELECT jpeg FROM faces JOIN patches ON face_id = id WHERE photo_id = ?
            ORDER BY retired, id LIMIT 1""",
         (photo_id,),
     )
-    return zlib.crc32(patch or b"")
+    hashes = library.column("SELECT picture_hash FROM photos WHERE id = ?", (photo_id,))
+    return [*(one[:16] for one in hashes if one), f"patch {zlib.crc32(patch or b'')}"]
 
 
-def sources(library: Library, photo_id: int) -> dict[Place, int]:
+def sources(library: Library, photo_id: int) -> dict[Place, str]:
     """Each with the picture on which it was last read."""
     rows = library.rows("SELECT file, kind, picture FROM tag_sources WHERE photo_id = ?", (photo_id,))
     return {(file, kind): picture for file, kind, picture in rows}
@@ -91,7 +92,7 @@ def save_regions(library: Library, photo_id: int, place: Place, held: Iterable[K
     )
 
 
-def save_source(library: Library, photo_id: int, place: Place, picture: int | None) -> None:
+def save_source(library: Library, photo_id: int, place: Place, picture: str | None) -> None:
     """With None, the source has gone."""
     library.execute(
         "DELETE FROM tag_sources WHERE photo_id = ? AND file = ? AND kind = ?", (photo_id, *place)

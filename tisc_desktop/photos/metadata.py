@@ -222,10 +222,10 @@ def _fits(document: Document, path: Path, photo: Metadata, namesakes: Iterable[s
 
 def _size(path: Path) -> list[int] | None:
     """Both sides, in order of length. A file that is only in the cloud is not fetched for this."""
-    from tisc_desktop.photos.discovery import is_placeholder
+    from tisc_desktop.photos.cloud import only_in_cloud  # Late, since listing a folder needs this module.
 
     with suppress(OSError, UnreadablePhoto):
-        if not is_placeholder(path.stat()):
+        if not only_in_cloud([path]):
             header = read_header(path)
             return sorted((header.width, header.height))
     return None

@@ -44,10 +44,9 @@ def match(names: Iterable[str], pictures: Iterable[str]) -> dict[str, Match]:
         # `IMG.json` may be any program's, so it is no proof that `IMG-edited.jpg` is Takeout's.
         if (original := originals.get(unedited)) and _folded(found[original].json) != f"{unedited}.json":
             found[name] = Match(found[original].json, original)
-        elif unedited and name not in found and not original:
-            # The original is in another part of the archive, or the user has deleted it.
-            if theirs := _json_of(unedited + split_suffix(_folded(name))[1], files):
-                found[name] = Match(theirs)
+        # The original may be in another part of the archive, or deleted.
+        elif unedited and not original and (theirs := _json_of(unedited + split_suffix(name)[1], files)):
+            found.setdefault(name, Match(theirs))
     return found
 
 

@@ -11,7 +11,7 @@ from tisc_desktop.faces.matching import pair_up, same_face
 from tisc_desktop.library import catalog, copies, face_store, forgotten_names, imported_names, tag_store
 from tisc_desktop.library.database import Library
 from tisc_desktop.library.imported_names import IGNORED, WITHDRAWN
-from tisc_desktop.library.tag_store import BEING_WRITTEN, KnownRegion
+from tisc_desktop.library.tag_store import BEING_WRITTEN, KnownRegion, Place
 from tisc_desktop.photos.metadata import Metadata, Source, SourceKind, stamp_of
 from tisc_desktop.photos.tags.regions import Area, Region
 from tisc_desktop.records import Origin
@@ -58,7 +58,7 @@ class Merge:
         self._known = tag_store.regions(library, photo_id)
         self._of_other_photos = tag_store.regions_of_other_photos(library, photo_id, self._file)
         self._from_format_1 = tag_store.take_format_1_mark(library, photo_id)
-        self._picture = tag_store.picture_of(library, photo_id)
+        self._pictures = tag_store.pictures_of(library, photo_id)
         self._faces = {face.id: face for face in face_store.faces_of(library, photo_id) if face.in_view}
         self._forgotten = face_store.forgotten_boxes(library, photo_id)
         self._tagged = imported_names.tagged_names(library, photo_id)
@@ -98,11 +98,15 @@ class Merge:
         """Names may have been written since a scan read the sidecar. The next scan reads it again."""
         return source.file is None or stamp_of(self._path.with_name(source.file)) == source.stamp
 
+    def _was_edited(self, place: Place) -> bool:
+        """Whether the picture has changed since this source was last read."""
+        return place in self._sources and self._sources[place] not in self._pictures
+
     def _applies(self, source: Source) -> bool:
         place = self._file, source.kind
         if source.kind is SourceKind.EMBEDDED and not source.regions:
             # Many editors drop all regions when they save a picture.
-            return self._sources.get(place, self._picture) == self._picture
+            return not self._was_edited(place)
         if source.doubtful and place not in self._sources:
             return 2 * len(self._faces_under(source.regions, taken=set())) > len(source.regions)
         return True
@@ -114,7 +118,7 @@ class Merge:
             if len(written) == len(source.regions) and all(recalled(one, written) for one in source.regions):
                 base, is_new = written, False
             tag_store.save_regions(self._library, self._photo_id, unsaved, [])
-        if self._sources.get(place, self._picture) != self._picture:
+        if self._was_edited(place):
             base = [one._replace(stale=one.face_id is None) for one in base]
         others = [one for other, held in self._known.items() if other != place for one in held]
         placed = self._placed(source, base, others, is_new)
@@ -128,8 +132,8 @@ class Merge:
         self.regions[source.kind] = now
         if now != self._known.get(place, []):
             tag_store.save_regions(self._library, self._photo_id, place, now)
-        if self._sources.get(place) != self._picture:
-            tag_store.save_source(self._library, self._photo_id, place, self._picture)
+        if self._sources.get(place) != self._pictures[0]:
+            tag_store.save_source(self._library, self._photo_id, place, self._pictures[0])
 
     def _placed(
         self, source: Source, base: list[KnownRegion], others: list[KnownRegion], is_new: bool

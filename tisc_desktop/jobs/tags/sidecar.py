@@ -65,7 +65,7 @@ def update(library: Library, photo_id: int, path: Path, beside: Beside, options:
         writing.replace(target, sidecar.content())
         tag_store.save_regions(library, photo_id, (file, BEING_WRITTEN), [])
         tag_store.save_regions(library, photo_id, (file, kind), regions)
-        tag_store.save_source(library, photo_id, (file, kind), tag_store.picture_of(library, photo_id))
+        tag_store.save_source(library, photo_id, (file, kind), tag_store.pictures_of(library, photo_id)[0])
         tag_store.save_keywords(library, photo_id, file, has)
     return True
 

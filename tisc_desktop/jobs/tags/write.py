@@ -13,7 +13,7 @@ from tisc_desktop.jobs.tags.reconcile import settle
 from tisc_desktop.library import copies, queries, tag_choice, tag_store
 from tisc_desktop.library.database import Library
 from tisc_desktop.library.tag_choice import TagOptions
-from tisc_desktop.photos import discovery
+from tisc_desktop.photos.cloud import only_in_cloud
 from tisc_desktop.photos.failures import UnreadablePhoto
 from tisc_desktop.photos.fingerprint import content_hash
 from tisc_desktop.photos.metadata import Beside, list_beside
@@ -28,21 +28,23 @@ class TagReport:
     written: int = 0
     unchanged: int = 0
     problems: list[tuple[Path, str]] = field(default_factory=list)
-    cloud_only: int = 0
+    in_cloud: list[Path] = field(default_factory=list)  # Left out, since they would have to be downloaded.
+
+    @property
+    def cloud_only(self) -> int:
+        return len(self.in_cloud)
 
     @property
     def summary(self) -> str:
-        if not (self.written or self.unchanged or self.cloud_only):
+        if not (self.written or self.unchanged or self.in_cloud):
             return "No tags were written: only confirmed faces of named people are, and there are none yet."
         parts = [f"Wrote face tags to {counted(self.written, 'sidecar')}."]
         if self.unchanged:
             parts.append(f"Already up to date: {self.unchanged:,}.")
         if self.problems:
             parts.append(f"Skipped {counted(len(self.problems), 'photo')}.")
-        if self.cloud_only:
-            parts.append(
-                f"Left out {counted(self.cloud_only, 'photo that is', 'photos that are')} only in the cloud."
-            )
+        if self.in_cloud:
+            parts.append(f"{counted(self.cloud_only, 'photo is', 'photos are')} only in the cloud.")
         return " ".join(parts)
 
 
@@ -61,28 +63,26 @@ def write_tags(
         settle(library)
         tag_choice.remember(library, options)
         named = tag_choice.photos_to_write(library, options)
-        for photo_id, path, scanned_hash in _files(
-            library, sorted(named | tag_store.photos_written_to(library)), progress
-        ):
+        photo_ids = sorted(named | tag_store.photos_written_to(library))
+        for photo_id, (path, _, scanned_hash) in _files(library, photo_ids, progress):
             try:
                 if not path.exists():
                     raise UserError("The photo is offline, or was moved since the last scan.")
                 beside = beside_in(path.parent).get(path.name, Beside())
                 if not (photo_id in named or beside.sidecars):
                     continue
-                if not fetch_cloud_files and discovery.is_placeholder(path.stat()):
-                    report.cloud_only += photo_id in named
-                    continue
-                if content_hash(path) != scanned_hash:
+                if not fetch_cloud_files and only_in_cloud([path]):
+                    report.in_cloud.append(path)
+                elif content_hash(path) != scanned_hash:
                     raise UserError("The photo was changed since the last scan.")
-                if sidecar.update(library, photo_id, path, beside, options):
+                elif sidecar.update(library, photo_id, path, beside, options):
                     report.written += 1
                 else:
                     report.unchanged += photo_id in named
             except (UserError, OSError, ValueError) as error:
                 if photo_id in named:
                     report.problems.append((path, _cause(error)))
-    if report.problems and not (report.written or report.unchanged):
+    if report.problems and not (report.written or report.unchanged or report.in_cloud):
         raise UserError("No tags could be written. {}: {}".format(*report.problems[0]))
     return report
 
@@ -98,8 +98,8 @@ def _writable(library: Library) -> Iterator[Library]:
         yield copy
 
 
-def _files(library: Library, photo_ids: list[int], progress: Progress) -> Iterator[tuple[int, Path, str]]:
-    """Each copy of each photo, with its hash. A RAW beside a JPEG is left out: its frame differs."""
+def _files(library: Library, photo_ids: list[int], progress: Progress) -> Iterator[tuple[int, copies.Copy]]:
+    """Each copy of each photo. Videos are left out, and so is a RAW beside a JPEG: its frame differs."""
     for first in range(0, len(photo_ids), _BATCH):
         batch = photo_ids[first : first + _BATCH]
         with library.snapshot():
@@ -108,7 +108,7 @@ def _files(library: Library, photo_ids: list[int], progress: Progress) -> Iterat
             progress(Step("Writing face tags", done, len(photo_ids)))
             for copy in files.get(photo_id, ()):
                 if not copy.companion and photos[photo_id].time is None:
-                    yield photo_id, copy.path, photos[photo_id].content_hash
+                    yield photo_id, copy
 
 
 def _cause(error: Exception) -> str:

@@ -34,17 +34,20 @@ def write_tags(scope: Scope) -> None:
 
 
 def _write(scope: Scope, options: TagOptions, fetch_cloud_files: bool = False) -> None:
-    def write(library: Library, progress: Progress) -> "TagReport":
+    def write(library: Library, progress: Progress) -> tuple["TagReport", str]:
         from tisc_desktop.jobs.tags.write import write_tags as job
+        from tisc_desktop.photos.cloud import only_in_cloud
 
-        return job(library, progress, **options._asdict(), fetch_cloud_files=fetch_cloud_files)
+        done = job(library, progress, **options._asdict(), fetch_cloud_files=fetch_cloud_files)
+        return done, only_in_cloud(done.in_cloud).warning
 
-    def report(done: "TagReport") -> None:
+    def report(outcome: tuple["TagReport", str]) -> None:
+        done, cloud_warning = outcome
         offer = ("Show Why", partial(_show_problems, scope, done.problems)) if done.problems else None
         scope.notices.post("files", done.summary, offer)
-        if done.cloud_only:
+        if done.in_cloud:
             fetch = ("Fetch Them", partial(_write, scope, options, True))
-            scope.notices.post("cloud names", done.cloud_only.warning, fetch)
+            scope.notices.post("cloud names", cloud_warning, fetch)
 
     for notice in ("files", "cloud names"):
         scope.notices.withdraw(notice)

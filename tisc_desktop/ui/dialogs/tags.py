@@ -59,5 +59,5 @@ class WriteNamesDialog(Dialog):
     def _count(self) -> None:
         confirmed, *others = self._counts
         total = confirmed + sum(count for count, chosen in zip(others, self.options(), strict=True) if chosen)
-        text = f"This names {counted(total, 'face')}, of which {confirmed:,} {'is' if confirmed == 1 else 'are'} confirmed."
+        text = f"This names {counted(total, 'face')}, of which {counted(confirmed, 'is', 'are')} confirmed."
         self.total.setText(text + (" Other programs take them all as certain." if total > confirmed else ""))

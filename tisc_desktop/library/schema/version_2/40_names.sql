@@ -15,7 +15,7 @@ CREATE TABLE tag_sources (
     photo_id INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
     file INTEGER NOT NULL,
     kind TEXT NOT NULL,
-    picture INTEGER NOT NULL,
+    picture TEXT NOT NULL,
     PRIMARY KEY (photo_id, file, kind)
 ) WITHOUT ROWID;
 
