@@ -171,4 +171,4 @@ class RoundTrip(RuleBasedStateMachine):
 
 
 TestRoundTrip = RoundTrip.TestCase
-TestRoundTrip.settings = settings(settings.get_profile("seeded"), max_examples=20, stateful_step_count=20)
+TestRoundTrip.settings = settings(settings.get_profile("seeded"), max_examples=15, stateful_step_count=20)

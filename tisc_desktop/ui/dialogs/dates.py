@@ -58,7 +58,8 @@ class DateDialog(Dialog):
         field = QSpinBox(minimum=-most, maximum=most, suffix=f" {unit}")
         field.setAccessibleName(f"Shift by {unit}")
         field.setEnabled(bool(self._known))
-        field.valueChanged.connect(lambda: (self.shift_by.setChecked(True), self._preview()))
+        field.valueChanged.connect(lambda: self.shift_by.setChecked(True))
+        field.valueChanged.connect(self._preview)
         return field
 
     def change(self) -> Change:
