@@ -1,6 +1,7 @@
 """Drives the real window in a process of its own, imports and all, and prints what it measured as JSON.
 
-A stall is the longest wait of a 5 ms timer on the window's thread.
+A stall is the longest wait of a 5 ms timer on the window's thread. The longest processor time that the
+thread took between two beats says the same, less the waiting for other threads and a busy machine.
 """
 
 import json
@@ -27,25 +28,31 @@ class Probe:
         self.window.resize(1366, 768)
         self.window.show()
         self.context, self.session = self.window.context, self.window.context.session
-        self.stalls, self.cancels, self.errors = {}, {}, []
+        self.stalls, self.work, self.cancels, self.errors = {}, {}, {}, []
         for source in (self.session, *self.context.workers):
             source.failed.connect(lambda error: self.errors.append(repr(error)))
         self._timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._beat)
         self._timer.start()
-        self._last, self._longest = time.perf_counter(), 0.0
+        self._restart()
         self.pause(0.3)
 
+    def _restart(self):
+        self._last, self._longest = (time.perf_counter(), time.thread_time()), (0.0, 0.0)
+
     def _beat(self):
-        now = time.perf_counter()
-        self._last, self._longest = now, max(self._longest, now - self._last)
+        now = (time.perf_counter(), time.thread_time())
+        self._longest = [
+            max(most, to - since) for most, to, since in zip(self._longest, now, self._last, strict=True)
+        ]
+        self._last = now
 
     @contextmanager
     def watching(self, label):
-        self._last, self._longest = time.perf_counter(), 0.0
+        self._restart()
         yield
         self.settle()
-        self.stalls[label] = 1000 * self._longest
+        self.stalls[label], self.work[label] = (1000 * seconds for seconds in self._longest)
 
     def pause(self, seconds):
         loop = QEventLoop()
@@ -117,6 +124,62 @@ def large(probe, library, scratch):
         probe.browse_while_busy()
 
 
+def album(probe, library, scratch):
+    pages, actions = probe.window.pages, probe.context.actions
+    grid = pages.photos.grid
+
+    def visit(place, view):
+        pages.go(place)
+        probe.settle()
+        assert view.keys, place
+        probe.scroll(view, 40)
+
+    def trigger(*keys):
+        for key in keys:
+            assert actions[key].isEnabled(), key
+            actions[key].trigger()
+            probe.settle()
+
+    with probe.watching("Opening on the wall of 300 people, scrolling it, and choosing a favourite"):
+        pages.start_at(None)
+        probe.session.use(library)  # Without the scan that opening starts.
+        probe.settle()
+        visit(Place(View.PEOPLE), pages.people.wall)
+        pages.people.wall.select([7])
+        trigger("favourite")
+    with probe.watching("Opening the timeline"):
+        pages.go(Place(View.PHOTOS))
+    assert len(grid.keys) == 100_000
+    with probe.watching("Scrolling and scrubbing it"):
+        probe.scroll(grid, 60)
+        for step in range(60):
+            grid.scrubber.setValue(grid.scrubber.maximum() * step // 60)
+            probe.pause(0.016)
+    with probe.watching("Zooming it, and opening the folder tree"):
+        trigger("zoom_out", "zoom_in", "folder_tree", "folder_tree")
+    with probe.watching("Selecting all photos, and opening Copy Photos"):
+        grid.selectAll()
+        actions["copy_photos"].trigger()
+        while QApplication.activeModalWidget() is None:
+            probe.pause(0.05)
+        probe.pause(1)
+        QApplication.activeModalWidget().reject()
+        grid.clearSelection()
+    with probe.watching("A slideshow of them all, and back"):
+        trigger("slideshow")
+        for _ in range(5):
+            pages.photo.step(1)
+            probe.pause(0.3)
+        trigger("back", "back")
+    with probe.watching("Searching for people, years and a folder"):
+        visit(Place(View.PHOTOS, query="Person 001 or Person 002 without Person 003 2000-2020"), grid)
+        visit(Place(View.PHOTOS, query="folder:2004"), grid)
+    with probe.watching("A person of 10,000 faces through their years"):
+        visit(Place(View.GROUP, (1,)), pages.faces.grid)
+    with probe.watching("What’s New, when all is new"):
+        visit(Place(View.NEWS), pages.news.grid)
+
+
 def jobs(probe, photos, scratch):
     probe.window.libraries.open(scratch / "first.tisc", create=True, models_choice="none")
     probe.settle()
@@ -147,13 +210,13 @@ def main():
     scenario, source, scratch = sys.argv[1:]
     application = QApplication([])
     probe = Probe()
-    {"large": large, "jobs": jobs}[scenario](probe, Path(source), Path(scratch))
+    {"large": large, "jobs": jobs, "album": album}[scenario](probe, Path(source), Path(scratch))
     probe.settle()
     probe.window.close()
     application.quit()
     if probe.errors:
         sys.exit("\n".join(probe.errors))
-    print(json.dumps({"stalls": probe.stalls, "cancels": probe.cancels}))
+    print(json.dumps({"stalls": probe.stalls, "work": probe.work, "cancels": probe.cancels}))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The main window: it lays out the parts and keeps the actions in step with what is selected."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -86,6 +87,7 @@ class Window(QMainWindow):
         album.connect(self.scope)
         self.addActions(list(context.actions.values()))  # So that their keys work without the menu bar.
         context.actions["full_screen"].toggled.connect(self._fill_screen)
+        self.search.textEdited.connect(self._follow_search)
         self.search.abandoned.connect(self._leave_search)
         self.libraries.update_wanted.connect(partial(updates.update, self.scope))
         for source in (context.session, *context.workers):
@@ -127,8 +129,13 @@ class Window(QMainWindow):
         self.sidebar.list.highlight(base.ids[0] if base.view == View.GROUP else base.view)
         self._show_parts()
 
+    def _follow_search(self, text: str) -> None:
+        if not text and self.pages.place.query:
+            self.pages.go(replace(self.pages.place, query=""), take_focus=False)
+
     def _leave_search(self) -> None:
         self.search.clear()
+        self._follow_search("")
         self.pages.page.setFocus()
 
     def _fill_screen(self, full: bool) -> None:

@@ -18,6 +18,7 @@ def measure(run, scenario, source):
     measured = json.loads(subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout)
     for label, stall in measured["stalls"].items():
         run.report(label, stall, unit=" ms", digits=0, target=at_most(100))
+        run.report("… of which the window's thread worked", measured["work"][label], unit=" ms", digits=0)
     for label, waits in measured["cancels"].items():
         run.report(
             f"Cancelling {label}, slowest of {len(waits)}", max(waits), unit=" s", digits=2, target=at_most(1)
@@ -45,3 +46,11 @@ def window_large(run):
         # The copied faces have no files, so only an offline folder keeps them through the scan at start.
         library.execute("UPDATE folders SET path = ?", (os.fsencode(run.scratch / "unplugged"),))
     measure(run, "large", path)
+
+
+@row("window-album")
+def window_album(run):
+    """Longest stall of the album's pages with 100,000 photos of 300 people."""
+    from tests.benchmarks.large_album import large_album
+
+    measure(run, "album", large_album(run, 100_000))

@@ -2,6 +2,7 @@
 
 from itertools import combinations
 
+import av
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,7 +12,8 @@ from PySide6.QtTest import QTest
 
 from tests.ui.driver import LEFT, PLAIN
 from tests.ui.test_rendering import pixels, where
-from tisc_desktop.ui import rendering
+from tisc_desktop.ui import file_manager, rendering
+from tisc_desktop.ui.context import View
 from tisc_desktop.ui.pages.viewer import labels, slideshow
 
 
@@ -108,3 +110,34 @@ def test_an_edited_photo_shows_everywhere_after_a_rescan(start, copy_sample):
         image.convert("L").save(path, quality=95, exif=image.getexif())
     app.press("F5")
     assert max(colourfulness()) < 4
+
+
+def test_a_clip_is_one_marked_cell_whose_faces_open_at_their_frames(
+    start, copy_sample, tmp_path, monkeypatch
+):
+    (tmp_path / "clips").mkdir()
+    with av.open(str(tmp_path / "clips/clip.mp4"), "w") as clip:
+        stream = clip.add_stream("mpeg4", 4, width=560, height=420, bit_rate=2_000_000)
+        for path in sorted(copy_sample([1, 2]).iterdir()):
+            for _ in range(8):
+                clip.mux(stream.encode(av.VideoFrame.from_image(Image.open(path))))
+        clip.mux(stream.encode())
+    app, played = start(tmp_path / "clips", "--models", "none"), []
+    monkeypatch.setattr(file_manager, "open_file", lambda path: played.append(path.name) or True)
+    app.press("Ctrl+5")
+    grid = app.pages.photos.grid
+    assert (len(grid.keys), app.pages.photos.subtitle.text()) == (1, "1 video")
+    corner = grid.picture_rect(grid.visualRect(grid.index_of(grid.keys[0]))).bottomLeft()
+    assert app.painted(grid).pixelColor(corner.x() + 14, corner.y() - 13).name() == "#ffffff"
+    app.press("Ctrl+6" if app.session.summary.states["ungrouped"] else "]")
+    faces = app.faces(app.pages.faces.grid.keys)
+    latest = max(faces, key=lambda face: app.photos([face.photo_id])[0].time)
+    app.click_cell(app.pages.faces.grid, latest.id, double=True)
+    page = app.pages.photo
+    assert (
+        app.pages.place.view == View.PHOTO and page.photo.time >= 2 and "clip.mp4 at 0:0" in page.title.text()
+    )
+    second = np.asarray(Image.open(tmp_path / "album/synthetic-02.jpg"))
+    assert np.abs(pixels(page.canvas.layers[0][0]) - second).mean() < 6
+    app.click("Play Video")
+    assert played == ["clip.mp4"]

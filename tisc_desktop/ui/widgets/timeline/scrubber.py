@@ -1,5 +1,8 @@
 """A scroll bar that shows the years, and goes straight to where it is pressed."""
 
+import math
+from itertools import pairwise
+
 from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QScrollBar
@@ -33,13 +36,14 @@ class Scrubber(QScrollBar):
         )
 
     def shown_marks(self) -> dict[str, int]:
-        """Those that have room, each with its height on the bar. The last always has."""
+        """Those that have room, each with its height on the bar: the last, then the longest parts."""
+        texts, values = list(self._marks), list(self._marks.values())
+        lengths = [end - start for start, end in pairwise([*values, math.inf])]
         room, shown = self.fontMetrics().height() + 4, dict[str, int]()
-        heights = {text: self._y(value) for text, value in self._marks.items()}
-        previous, last = -room, max(heights.values(), default=0)
-        for at, (text, y) in enumerate(heights.items(), start=1):
-            if at == len(heights) or previous + room <= y <= last - room:
-                shown[text] = previous = y
+        for at in sorted(range(len(texts)), key=lambda at: -lengths[at]):
+            y = self._y(values[at])
+            if all(abs(y - other) >= room for other in shown.values()):
+                shown[texts[at]] = y
         return shown
 
     def _y(self, value: int) -> int:

@@ -1,0 +1,62 @@
+"""A large album for the window's pages: links to a few real ones, with planted dates and people."""
+
+import os
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from tests.benchmarks.scanned import scanned
+from tests.library.builder import propose
+from tisc_desktop.library import news, queries
+from tisc_desktop.library.database import Library
+from tisc_desktop.records import FacesMode
+
+_ORIGINALS, _PEOPLE, _YEARS = 12, 300, 30
+
+
+def large_album(run, photos):
+    """Each photo has one face, and the first person has a tenth of them. Don't scan it or group it."""
+    path = run.scratch / "album.tisc"
+    sources = sorted(run.data("wider").rglob("*.jpg"))[:_ORIGINALS]
+    with scanned(run, sources, faces_mode=FacesMode.MAIN) as found:
+        found.library.execute("VACUUM INTO ?", (str(path),))
+    with Library(path) as library, library.transaction():
+        _plant(library, run.scratch / "album", photos)
+    return path
+
+
+def _plant(library, root, photos):
+    random = np.random.default_rng(0)
+    originals = queries.faces(library, library.column("SELECT id FROM faces"))
+    files = queries.photos(library, [face.photo_id for face in originals])
+    library.execute("UPDATE files SET missing = 1")
+    library.execute("UPDATE folders SET path = ?", (os.fsencode(root),))
+    copies = []
+    for number, days in enumerate(np.sort(random.uniform(0, 365 * _YEARS, photos)).tolist(), start=1000):
+        face, taken = originals[number % len(originals)], datetime(1995, 1, 1) + timedelta(days)
+        below = f"{taken:%Y/%m-%U}/{number}.jpg"
+        (root / below).parent.mkdir(parents=True, exist_ok=True)
+        (root / below).symlink_to(files[face.photo_id].path)
+        date = f"{taken:%Y-%m-%d %H:%M:%S}" if number % 50 else None
+        copies.append(
+            {"id": number, "of": face.id, "photo": face.photo_id, "path": below.encode(), "date": date}
+        )
+    for statement in (
+        """INSERT INTO photos (id, content_hash, width, height, taken_at, scanned_with)
+           SELECT :id, :id, width, height, :date, scanned_with FROM photos WHERE id = :photo""",
+        "INSERT INTO files (folder_id, path, stamp, photo_id) SELECT id, :path, '', :id FROM folders",
+        """INSERT INTO faces (id, photo_id, origin, x, y, width, height, start_x, start_y, start_size,
+                              start_angle, quality)
+           SELECT :id, :id, origin, x, y, width, height, start_x, start_y, start_size, start_angle, quality
+           FROM faces WHERE id = :of""",
+        "INSERT INTO patches SELECT :id, to_photo, jpeg FROM patches WHERE face_id = :of",
+    ):
+        library.execute_many(statement, copies)
+    people = np.where(random.random(photos) < 0.1, 1, random.integers(2, _PEOPLE + 1, photos))
+    for person in range(1, _PEOPLE + 1):
+        propose(library, (1000 + np.flatnonzero(people == person)).tolist(), person)
+        library.execute("INSERT INTO names VALUES (?, ?)", (person, f"Person {person:03}"))
+    library.execute(
+        "INSERT INTO assignments (face_id, group_id, state) SELECT *, 'unconfirmed' FROM proposals"
+    )
+    news.publish(library)
