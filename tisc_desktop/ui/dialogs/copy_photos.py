@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from tisc_desktop.errors import Cancelled
 from tisc_desktop.jobs.copy_photos import CopyOptions, Original, originals
+from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Step
 from tisc_desktop.ui import widgets
 from tisc_desktop.ui.context import Context
@@ -34,7 +35,7 @@ class CopyDialog(Dialog):
         self.without_location = QCheckBox("Leave out &location data")
         self.without_location.setChecked(bool(context.number("copy_without_location", 0)))
         self.zipped = QCheckBox("Put them in one &zip file")
-        self.fetch = QCheckBox(self)
+        self.fetch = QCheckBox("&Download what only the cloud holds, rather than leave it out", self)
         self.fetch.hide()
         note = "Smaller copies, and those without a location, are JPEGs. Your originals stay as they are."
         self.accepted.connect(lambda: then(self._chosen()))
@@ -55,13 +56,20 @@ class CopyDialog(Dialog):
             if closed.is_set():
                 raise Cancelled
 
+        def look(library: Library) -> tuple[list[Original], str]:
+            from tisc_desktop.photos.cloud import only_in_cloud
+
+            found = originals(library, photo_ids, stop_if_closed)
+            remote = only_in_cloud(path for one in found for path in one.in_cloud)
+            return found, remote.warning if remote else ""
+
         context.session.photos.ask(
-            lambda library: originals(library, photo_ids, stop_if_closed),
-            lambda found: None if closed.is_set() else self._show(found),
+            look,
+            lambda found: None if closed.is_set() else self._show(*found),
             otherwise=lambda error: None if closed.is_set() else context.session.failed.emit(error),
         )
 
-    def _show(self, found: list[Original]) -> None:
+    def _show(self, found: list[Original], cloud_warning: str) -> None:
         videos = sum(one.photo.time is not None for one in found)
         kinds = [(len(found) - videos, "photo"), (videos, "video")]
         self.count.setText(f"Copy {' and '.join(counted(*kind) for kind in kinds if kind[0]) or 'nothing'}")
@@ -71,10 +79,8 @@ class CopyDialog(Dialog):
         parts = [f"The originals take {size}."]
         if absent := sum(not one.files for one in found):
             parts.append(f"{counted(absent, 'file')} can't be reached now, and will be left out.")
-        self.details.setText(" ".join(parts))
-        remote = sum(bool(one.in_cloud) for one in found)
-        self.fetch.setText(f"&Download the {remote:,} that only your cloud storage holds")
-        self.fetch.setVisible(bool(remote))
+        self.details.setText(" ".join([*parts, cloud_warning]))
+        self.fetch.setVisible(bool(cloud_warning))
         self.resize(self.size().expandedTo(self.sizeHint()))
 
     def _chosen(self) -> CopyOptions:
