@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, QRect, Qt
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QCursor, QFont, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QAbstractItemView, QStyle
 
@@ -34,6 +34,9 @@ class SectionedGrid(Grid):
         self.scrubber = Scrubber()
         self.setVerticalScrollBar(self.scrubber)
         self.setSelectionRectVisible(False)
+        self.setGridSize(
+            QSize(1, 1)
+        )  # Without one, Qt's own unused layout asks Python for every cell's size.
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
 
     def show_keys(self, keys: Sequence[int], spoken: Sequence[str] | None = None) -> None:
