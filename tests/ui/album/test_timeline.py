@@ -46,7 +46,11 @@ def test_the_timeline_is_newest_first_and_is_crossed_by_scrubber_and_keys(app):
     grid = app.pages.photos.grid
     dates = [photo.taken_at for photo in app.photos(grid.keys)]
     assert dates[:-1] == sorted(dates[:-1], reverse=True) and grid.keys[-2:] == [2, 1]
-    assert [grid.index_of(key).data() for key in (grid.keys[0], 2, 1)] == ["July 2025", "1987", "Undated"]
+    assert [one.full_title for one in (grid.sections[0], *grid.sections[-2:])] == [
+        "July 2025",
+        "1987",
+        "Undated",
+    ]
     picture = grid.picture_rect(grid.visualRect(grid.index_of(3)))
     assert picture.width() / picture.height() == pytest.approx(4 / 3, abs=0.02)
     QTest.mouseClick(grid.scrubber, LEFT, PLAIN, QPoint(20, grid.scrubber.shown_marks()["2023"]))
@@ -61,7 +65,7 @@ def test_the_timeline_is_newest_first_and_is_crossed_by_scrubber_and_keys(app):
     app.press("End", "Return", "Left")
     assert app.pages.photo.title.text().startswith("1987 ")
     app.press("Esc")
-    assert grid.selected() == [2]
+    assert (grid.selected(), grid.currentIndex().data()) == ([2], "1987, 1 of 1")
 
 
 def test_the_date_filter_starts_on_the_range_and_takes_a_typed_date(app):

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Hashable, Sequence
-from itertools import groupby
+from itertools import compress, count, groupby
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import (
@@ -121,8 +121,8 @@ class KeyedList(QListView, Generic[Key]):
         selected, current = self.selected(), self.current()
         first_row = next((top for top, _ in self._selected_spans()), 0)
         scroll = self.verticalScrollBar().value()
-        self.keys, self._spoken = list(keys), spoken or [self.accessibleName()] * len(keys)
-        self._model.setStringList(self._spoken)
+        self.keys, self._spoken = list(keys), spoken or []
+        self.fill_model(spoken)
         self.doItemsLayout()
         if selected:
             self.select(selected, current)
@@ -130,6 +130,9 @@ class KeyedList(QListView, Generic[Key]):
                 self.selection_left(min(first_row, len(self.keys) - 1))
         self.verticalScrollBar().setValue(scroll)
         self.selection_changed.emit()
+
+    def fill_model(self, spoken: Sequence[str] | None) -> None:
+        self._model.setStringList([self.accessibleName()] * len(self.keys) if spoken is None else spoken)
 
     def selection_left(self, row: int) -> None:
         self.select([self.keys[row]])
@@ -149,8 +152,7 @@ class KeyedList(QListView, Generic[Key]):
         return self._model.index(self.keys.index(key)) if key in self.keys else QModelIndex()
 
     def select(self, keys: Sequence[Key], current: Key | None = None) -> None:
-        wanted = set(keys)
-        rows = [row for row, key in enumerate(self.keys) if key in wanted]
+        rows = list(compress(count(), map(set(keys).__contains__, self.keys)))
         selection = QItemSelection()
         for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
             span = [row for _, row in run]

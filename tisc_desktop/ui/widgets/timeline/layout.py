@@ -3,14 +3,18 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
-from operator import attrgetter
+from itertools import accumulate, repeat
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
+
+import numpy as np
 
 CHAPTER_HEIGHT = 46
 HEADING_HEIGHT = 30
 _BETWEEN_SECTIONS = 16
 _BELOW_SECTION = 6
+
+_FIRST, _TOP = itemgetter(0), itemgetter(3)  # Of a run.
 
 Rect = tuple[int, int, int, int]
 
@@ -24,6 +28,10 @@ class Section:
     chapter: str = ""  # A larger heading, shown where it changes.
     mark: str = ""  # What the scrubber calls this part.
     scale: float = 1
+
+    @property
+    def full_title(self) -> str:
+        return self.title if self.chapter in self.title else f"{self.title} {self.chapter}".strip()
 
 
 class Run(NamedTuple):
@@ -59,8 +67,9 @@ class Layout:
         """Without `aspects` the pictures are equal squares. Without `heading_width` no line is shared."""
         self._gap, self._caption = gap, caption
         count = sum(section.count for section in sections)
-        self._sums: Sequence[float] = range(count + 1) if aspects is None else [0, *accumulate(aspects)]
-        self.runs: list[Run] = []
+        self._sums = np.arange(count + 1.0) if aspects is None else np.cumsum([0.0, *aspects])
+        self.count = count
+        self._runs: list[tuple[int, int, int, int, float, Section]] = []  # Plain, as they are so many.
         self.headings: list[Heading] = []
         self.height = 0
         chapter, free_from = "", width
@@ -78,9 +87,9 @@ class Layout:
             needed = round(self._width(section.first, end, usual))
             needed = max(needed, heading_width(section)) if heading_width else width
             if free_from + needed <= width:
-                top = self.runs[-1].top
+                top = _TOP(self._runs[-1])
                 self.headings.append(Heading(free_from, top - HEADING_HEIGHT, section, False))
-                self.runs.append(Run(section.first, end, free_from, top, usual, section))
+                self._runs.append((section.first, end, free_from, top, usual, section))
                 free_from += needed + _BETWEEN_SECTIONS
                 continue
             if section.title:
@@ -91,27 +100,29 @@ class Layout:
             free_from = needed + _BETWEEN_SECTIONS
 
     def _width(self, first: int, end: int, height: float) -> float:
-        return (self._sums[end] - self._sums[first]) * height + 2 * self._gap * (end - first)
+        return float(self._sums[end] - self._sums[first]) * height + 2 * self._gap * (end - first)
 
     def _break_into_lines(self, section: Section, usual: float, room: int) -> None:
-        sums, padding = self._sums, 2 * self._gap
-        first, last = section.first, section.first + section.count
-        while first < last:
-            end, filled = first, 0.0
-            while end < last:
-                cell = (sums[end + 1] - sums[end]) * usual + padding
-                if filled + cell / 2 > room and end > first:
-                    break
-                end, filled = end + 1, filled + cell
-            fitted = (room - padding * (end - first)) / (sums[end] - sums[first])
-            # A last line keeps the usual height, and so does a picture that is alone before a panorama.
-            height = max(1, min(fitted, usual if end == last else 1.5 * usual))
-            self.runs.append(Run(first, end, 0, self.height, height, section))
-            self.height += round(height) + padding + self._caption
-            first = end
+        padding, count = 2 * self._gap, section.count
+        sums = self._sums[section.first : section.first + count + 1]
+        edges = sums * usual + padding * np.arange(count + 1)
+        # For a line that starts at each cell, its end: a cell joins if half of it fits.
+        ends = np.searchsorted((edges[:-1] + edges[1:]) / 2, edges[:-1] + room, "right")
+        following = np.maximum(ends, np.arange(1, count + 1)).tolist()
+        breaks = [0]
+        while breaks[-1] < count:
+            breaks.append(following[breaks[-1]])
+        cells = np.array(breaks)
+        # A last line keeps the usual height, and a picture that is alone before a panorama stays near it.
+        heights = np.clip((room - padding * np.diff(cells)) / np.diff(sums[cells]), 1, 1.5 * usual)
+        heights[-1] = min(heights[-1], usual)
+        steps = heights.round().astype(int) + padding + self._caption
+        *tops, self.height = accumulate(steps.tolist(), initial=self.height)
+        firsts = (cells + section.first).tolist()
+        self._runs += zip(firsts, firsts[1:], repeat(0), tops, heights.tolist(), repeat(section))
 
     def run_of(self, cell: int) -> Run:
-        return self.runs[bisect_right(self.runs, cell, key=attrgetter("first")) - 1]
+        return Run(*self._runs[bisect_right(self._runs, cell, key=_FIRST) - 1])
 
     def rect(self, cell: int, run: Run | None = None) -> Rect:
         run = run or self.run_of(cell)
@@ -120,13 +131,14 @@ class Layout:
 
     def runs_between(self, top: int, bottom: int) -> list[Run]:
         """From the line that `top` is in or after, or else the first line."""
-        if not self.runs:
+        if not self._runs:
             return []
-        key = attrgetter("top")
-        line = self.runs[max(0, bisect_right(self.runs, top, key=key) - 1)].top
-        return self.runs[
-            bisect_left(self.runs, line, key=key) : bisect_right(self.runs, max(bottom, line), key=key)
-        ]
+        line = _TOP(self._runs[max(0, bisect_right(self._runs, top, key=_TOP) - 1)])
+        first, end = (
+            bisect_left(self._runs, line, key=_TOP),
+            bisect_right(self._runs, max(bottom, line), key=_TOP),
+        )
+        return [Run(*run) for run in self._runs[first:end]]
 
     def headings_between(self, top: int, bottom: int) -> list[Heading]:
         key = attrgetter("top")
@@ -141,7 +153,7 @@ class Layout:
     def neighbour(self, cell: int, down: bool) -> int:
         """The cell below or above, or this one if there is none."""
         left, top, width, _ = self.rect(cell)
-        beyond = bisect_right(self.runs, top, key=attrgetter("top"))
-        if down and beyond == len(self.runs):
+        beyond = bisect_right(self._runs, top, key=_TOP)
+        if down and beyond == len(self._runs):
             return cell
-        return self.nearest(left + width // 2, self.runs[beyond].top if down else top - 1)
+        return self.nearest(left + width // 2, _TOP(self._runs[beyond]) if down else top - 1)

@@ -2,7 +2,16 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, QRect, QSize, Qt
+from PySide6.QtCore import (
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPoint,
+    QRect,
+    QSignalBlocker,
+    QSize,
+    Qt,
+)
 from PySide6.QtGui import QCursor, QFont, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QAbstractItemView, QStyle
 
@@ -56,13 +65,29 @@ class SectionedGrid(Grid):
         anchor = self._anchor()
         self.sections, self._aspects = sections, aspects
         self._lay_out()
-        if spoken is None:
-            spoken = []
-            for one in sections:
-                spoken += [f"{one.title} {one.chapter}".strip() or self.accessibleName()] * one.count
         super().show_keys(keys, spoken)
         self._return_to(anchor)
         self._mark_scrubber()
+
+    def fill_model(self, spoken: Sequence[str] | None) -> None:
+        """Handing Qt 100,000 texts would stall the window, so a cell gets its own when it is reached."""
+        if spoken is None:
+            super().fill_model([])
+            self.model().insertRows(0, len(self.keys))
+        else:
+            super().fill_model(spoken)
+
+    def _name_cell(self, cell: int, section: Section) -> None:
+        model = self.model()
+        if not model.index(cell, 0).data():
+            place = f"{cell - section.first + 1:,} of {section.count:,}"
+            with QSignalBlocker(model):
+                model.setData(model.index(cell, 0), f"{section.full_title or self.accessibleName()}, {place}")
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        if 0 <= current.row() < self.cells.count:
+            self._name_cell(current.row(), self.cells.run_of(current.row()).section)
+        super().currentChanged(current, previous)
 
     def fit_cells(self) -> None:
         if self.sections and self._laid_out_for != self._conditions():
@@ -134,12 +159,12 @@ class SectionedGrid(Grid):
         self.viewport().update()
 
     def visualRect(self, index: Index) -> QRect:
-        if not (self.cells.runs and 0 <= index.row() < self.cells.runs[-1].end):
+        if not 0 <= index.row() < self.cells.count:
             return QRect()
         return QRect(*self.cells.rect(index.row())).translated(0, -self.verticalOffset())
 
     def _nearest(self, point: QPoint) -> QModelIndex:
-        if not self.cells.runs:
+        if not self.cells.count:
             return QModelIndex()
         return self.model().index(self.cells.nearest(point.x(), point.y() + self.verticalOffset()), 0)
 
@@ -226,6 +251,7 @@ class SectionedGrid(Grid):
                         (QStyle.StateFlag.State_MouseOver, cell == pointed),
                     ):
                         state |= flag if holds else QStyle.StateFlag.State_None
+                    self._name_cell(cell, run.section)
                     painter.save()
                     rect = QRect(*self.cells.rect(cell, run)).translated(0, -offset)
                     self.paint_cell(painter, rect, self.keys[cell], state)
@@ -260,9 +286,7 @@ class SectionedGrid(Grid):
         section = run.section
         if not section.mark or run.top > offset or self.cells.headings_between(offset + 40, offset + 40):
             return
-        text = (
-            section.title if section.mark in section.title else f"{section.title} {section.chapter}".strip()
-        )
+        text = section.full_title
         painter.setFont(self._heading_font())
         plate = QRect(self.gap + 6, 6, painter.fontMetrics().horizontalAdvance(text) + 22, 26)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
