@@ -13,7 +13,7 @@ GROUP_MENU = (
     "favourite", "hide_person", "rename", "birth_date", None,
     "likely_faces", "confirm_people", "merge", "split", None, "ignore_group", "forget",
 )  # fmt: skip
-PHOTO_MENU = ("open_photo", "slideshow", "reveal", "copy_photos")
+PHOTO_MENU = ("open_photo", "slideshow", "reveal", "copy_photos", "change_date")
 
 
 def keys_of(action: QAction) -> str:

@@ -10,6 +10,7 @@ from tisc_desktop.ui import theme
 from tisc_desktop.ui.actions import keys_of
 from tisc_desktop.ui.commands import (
     album,
+    dates,
     export,
     faces,
     folders,
@@ -40,6 +41,7 @@ _LAYOUT: dict[str, list[list[Entry | ModuleType]]] = {
     "&Edit": [
         [history],
         [view.search],
+        [dates],
     ],
     "&People": [
         [updates.group, models, updates.cancel],

@@ -118,7 +118,7 @@ class PhotoPage(Page):
         context.actions["boxes"].triggered.connect(self._toggle_boxes)
         context.actions["full_screen"].toggled.connect(self._fill_screen)
         self.setFocusProxy(self.canvas)
-        self.offer_menu(self.canvas, (*actions.FACE_MENU, "draw", "reset_box"))
+        self.offer_menu(self.canvas, (*actions.FACE_MENU, "draw", "reset_box", None, "change_date"))
         self.canvas.face_chosen.connect(lambda face_id: self.grid.select([face_id] if face_id else []))
         self.canvas.stepped.connect(self.step)
         self.canvas.zoomed.connect(self._decode)
