@@ -1,0 +1,63 @@
+"""Which faces a movie takes."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from tests.library import builder
+from tisc_desktop.jobs.movie.choice import choose, shots_of
+
+
+def texture(seed, gain=1.0, quality=90):
+    grey = cv2.GaussianBlur(np.random.default_rng(seed).normal(128, 120, (160, 160)), (0, 0), 3)
+    return cv2.imencode(
+        ".jpg", (gain * grey).clip(0, 255).astype(np.uint8), (cv2.IMWRITE_JPEG_QUALITY, quality)
+    )[1].tobytes()
+
+
+@pytest.fixture
+def person(library):
+    """Makes a person whose faces, numbered from 1, have these dates."""
+
+    def make(dates, jpegs=None):
+        folder = builder.add_folder(library)
+        for at, date in enumerate(dates):
+            photo = builder.add_photo(library, folder, f"{at:03}.jpg", date)
+            builder.add_face(library, photo, 1, jpeg=(jpegs or {}).get(at + 1) or texture(at))
+        return shots_of(library, 1)
+
+    return make
+
+
+def years(*numbers):
+    return [f"{year}-06-01 10:15:30" for year in numbers]
+
+
+def test_a_busy_holiday_does_not_crowd_out_the_years(library, person):
+    holiday = [f"2015-08-{day:02} {hour}:15:30" for day in range(1, 15) for hour in (10, 12, 15)]
+    shots = person(holiday + years(2020, 2000, 2005, 2010))
+    assert [shot.photo.taken_at for shot in shots] == sorted(shot.photo.taken_at for shot in shots)
+    chosen = choose(library, shots, 5)
+    assert [shot.photo.taken_at[:4] for shot in shots if shot.face.id in chosen] == [
+        str(year) for year in range(2000, 2021, 5)
+    ]
+
+
+def test_turned_poor_flagged_and_undated_faces_are_left_out_while_there_are_enough_others(library, person):
+    shots = person([*years(*range(2000, 2011)), None])
+    for index, change in enumerate(({"yaw": -50}, {"quality": 0.1}, {"flagged": True})):
+        shots[index] = shots[index]._replace(face=replace(shots[index].face, **change))
+    assert choose(library, shots, 60) == set(range(4, 12))
+    assert choose(library, [*shots[:4], shots[-1]], 60) == {1, 2, 4, 12}
+
+
+def test_a_burst_and_a_copy_give_one_face_each(library, person):
+    dates = ["2001-06-01 10:15:30", "2001-06-01 10:15:32", *years(2002, 2003, 2004)]
+    chosen = choose(library, person(dates, {4: texture(2, gain=0.6, quality=40)}), 60)
+    assert [len(chosen & same) for same in ({1, 2}, {3, 4}, {5})] == [1, 1, 1]
+
+
+def test_scans_that_share_a_made_up_time_are_no_burst(library, person):
+    assert len(choose(library, person(["1990-01-01 12:00:00"] * 4), 60)) == 4
