@@ -15,7 +15,7 @@ from tisc_desktop.errors import Cancelled, UserError
 from tisc_desktop.faces.patches import open_patch
 from tisc_desktop.jobs.movie import reel as reels
 from tisc_desktop.jobs.movie import saving, stills
-from tisc_desktop.jobs.movie.options import MovieOptions
+from tisc_desktop.jobs.movie.options import PARAMETERS, MovieOptions
 from tisc_desktop.jobs.movie.refinement import refined
 from tisc_desktop.library import births, decisions, queries
 from tisc_desktop.library.database import Library
@@ -26,7 +26,7 @@ SMALL = MovieOptions(size=120, seconds=0.3, count=4)
 @pytest.fixture
 def album(grouped_sample, tmp_path):
     with Library(shutil.copy(grouped_sample, tmp_path / "album.tisc")) as library:
-        decisions.rename(library, queries.groups(library)[0].id, "Anna")
+        decisions.name_group(library, queries.groups(library)[0].id, "Anna")
         yield library
 
 
@@ -84,7 +84,7 @@ def test_the_movie_is_what_phones_play_and_shows_the_stills_in_order(album, reel
 def test_the_green_box_lands_in_one_place(reel, framing, shape):
     stage = stills.stage_for(reel.slides, MovieOptions(size=300, framing=framing, shape=shape))
     side = round(stage.face_pixels)
-    top, left = round(0.47 * stage.height - side / 2), round((stage.width - side) / 2)
+    top, left = round(PARAMETERS.face_height * stage.height - side / 2), round((stage.width - side) / 2)
     for slide in reel.slides:
         shown = stills.draw(slide, stage, even_light=False).pixels[top : top + side, left : left + side]
         face = open_patch(slide.patch).face(slide.box, stage.face_pixels, side).pixels

@@ -64,10 +64,10 @@ class Parameters:
     prior_weight: float = 15  # A few faces explain each other poorly, so each is held near its green box.
     step_share: float = 0.5  # The green box and this fit err differently, so their mean beats both.
     # Looks.
-    close_up_face: float = 0.42  # The green box, as a share of the frame's shorter side.
+    close_up_face: float = 0.44  # The green box, as a share of the frame's shorter side.
     whole_face_range: tuple[float, float] = (0.08, 0.3)
     whole_share: float = 0.7  # Of the photos, that fit the frame whole. Fitting all would shrink the rest.
-    face_height: float = 0.47  # Where the green box's centre lies, down the frame.
+    face_height: float = 0.53  # Of the green box's centre, down the frame: it leaves room for the hair.
     most_gamma: float = 1.8  # Stronger evening of light brings up noise.
     colour_evening: float = 0.5  # Of a colour cast. Removing all of it makes old prints look false.
     dissolve_share: float = 0.6  # Of each photo's time.

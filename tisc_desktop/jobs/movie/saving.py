@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -21,8 +22,9 @@ from tisc_desktop.progress import Progress, Step, silent
 from tisc_desktop.wording import counted
 
 _POSTER_WIDTH, _WIDEST_TILE = 4800, 800  # 300 dots an inch at 40 cm.
-_PORTRAIT_HEIGHT, _PORTRAIT_FACE = 1.25, 0.56  # In widths.
-_AVERAGE_WIDTH = 1600
+_PORTRAIT_HEIGHT, _PORTRAIT_FACE = 1.25, 0.6  # In widths.
+_AVERAGE_WIDTH, _FEATHER = 1600, 200
+_GROUND, _GROUND_WEIGHT = 45, 0.02  # The grey that shows where no photo reaches.
 
 
 @dataclass
@@ -96,12 +98,12 @@ def save_average(
     saved = Saved(f"the average of {counted(len(reel.slides), 'face')}", path)
     with _staged(library, reel, path, PICTURE_SUFFIXES) as staged:
         stage = _portrait(_AVERAGE_WIDTH)
-        total = np.zeros((stage.height, stage.width, 3), np.float32)
-        weights = np.zeros((stage.height, stage.width, 1), np.float32)
+        weights = np.full((stage.height, stage.width, 1), _GROUND_WEIGHT * len(reel.slides), np.float32)
+        total = weights * np.full(3, _GROUND, np.float32)
         for index, still in enumerate(_drawn(reel, stage, options.even_light, "none", saved)):
             progress(Step("Averaging the faces", index, len(reel.slides)))
-            # A backdrop counts only where no photo reaches.
-            weight = still.coverage[..., None] + np.float32(0.02)
+            # Each photo fades out towards its edges, which would otherwise show as lines.
+            weight = np.maximum(2 * cv2.blur(still.coverage, (_FEATHER, _FEATHER)) - 1, 0)[..., None] ** 2
             total += still.pixels * weight
             weights += weight
         Image.fromarray(np.rint(total / weights).astype(np.uint8)).save(staged, quality=95)
