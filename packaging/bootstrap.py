@@ -61,7 +61,15 @@ SCREEN_LIBRARIES = {
 }
 TEST_TOOLS = {"exiftool": "libimage-exiftool-perl"}
 BUILD_TOOLS = {"objdump": "binutils"}
-RELEASE_CHECK_TOOLS = {"Xvfb": "xvfb", "xdotool": "xdotool", "openbox": "openbox", "git": "git"}
+RELEASE_CHECK_TOOLS = {
+    "Xvfb": "xvfb",
+    "xdotool": "xdotool",
+    "openbox": "openbox",
+    "git": "git",
+    "strace": "strace",
+    "ip": "iproute2",
+    "unshare": "util-linux",
+}
 
 
 def main(arguments: list[str]) -> NoReturn:

@@ -53,10 +53,10 @@ def test_turned_poor_flagged_and_undated_faces_are_left_out_while_there_are_enou
     assert choose(library, [*shots[:4], shots[-1]], 60) == {1, 2, 4, 12}
 
 
-def test_a_burst_and_a_copy_give_one_face_each(library, person):
-    dates = ["2001-06-01 10:15:30", "2001-06-01 10:15:32", *years(2002, 2003, 2004)]
-    chosen = choose(library, person(dates, {4: texture(2, gain=0.6, quality=40)}), 60)
-    assert [len(chosen & same) for same in ({1, 2}, {3, 4}, {5})] == [1, 1, 1]
+def test_a_burst_and_a_copy_give_one_face_each_but_a_likeness_a_year_apart_stays(library, person):
+    dates = ["2001-06-01 10:15:30", "2001-06-01 10:15:32", *years(2002), None, *years(2004, 2005)]
+    chosen = choose(library, person(dates, {4: texture(2, gain=0.6, quality=40), 6: texture(4)}), 60)
+    assert [len(chosen & same) for same in ({1, 2}, {3, 4}, {5}, {6})] == [1, 1, 1, 1]
 
 
 def test_scans_that_share_a_made_up_time_are_no_burst(library, person):

@@ -19,6 +19,7 @@ from tisc_desktop.jobs.movie.options import PARAMETERS, MovieOptions
 from tisc_desktop.jobs.movie.refinement import refined
 from tisc_desktop.library import births, decisions, queries
 from tisc_desktop.library.database import Library
+from tisc_desktop.photos import discovery
 
 SMALL = MovieOptions(size=120, seconds=0.3, count=4)
 
@@ -69,9 +70,7 @@ def test_the_movie_is_what_phones_play_and_shows_the_stills_in_order(album, reel
     dates = [slide.photo.taken_at for slide in reel.slides]
     assert dates == sorted(dates)
     stage = stills.stage_for(reel.slides, SMALL)
-    drawn = [
-        stills.draw(slide, stage, even_light=True, caption="date").pixels.astype(int) for slide in reel.slides
-    ]
+    drawn = [stills.draw(slide, stage, SMALL).pixels.astype(int) for slide in reel.slides]
     for index, still in enumerate(drawn):
         assert np.abs(frames[9 * index] - still).mean() < 6
     assert np.abs(frames[6] - (drawn[0] + drawn[1]) / 2).mean() < min(
@@ -86,7 +85,9 @@ def test_the_green_box_lands_in_one_place(reel, framing, shape):
     side = round(stage.face_pixels)
     top, left = round(PARAMETERS.face_height * stage.height - side / 2), round((stage.width - side) / 2)
     for slide in reel.slides:
-        shown = stills.draw(slide, stage, even_light=False).pixels[top : top + side, left : left + side]
+        shown = stills.draw(slide, stage, MovieOptions(even_light=False, caption="none")).pixels[
+            top : top + side, left : left + side
+        ]
         face = open_patch(slide.patch).face(slide.box, stage.face_pixels, side).pixels
         assert np.corrcoef(shown.ravel(), face.ravel())[0, 1] > 0.9
 
@@ -103,7 +104,8 @@ def test_refinement_pulls_a_misplaced_face_back_but_not_one_that_the_user_placed
 def test_evened_light_brings_the_faces_closer_in_brightness(album, anna):
     slides, stage = reels.load(album, anna, 8).slides, stills.Stage(20, 20, 32)
     plain, even = (
-        [stills.draw(one, stage, even_light=on).pixels.mean() for one in slides] for on in (False, True)
+        [stills.draw(one, stage, MovieOptions(even_light=on, caption="none")).pixels.mean() for one in slides]
+        for on in (False, True)
     )
     assert np.std(even) < np.std(plain) / 2
 
@@ -143,6 +145,15 @@ def test_the_stored_face_stands_in_for_a_photo_that_is_gone_or_changed(album, re
     )
     assert "For 2 photos that couldn't be read" in saved.summary
     assert "changed since" in saved.problems[1][1]
+
+
+def test_cloud_files_are_downloaded_only_when_asked(album, reel, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(discovery, "is_placeholder", lambda status: True)
+    stage = stills.stage_for(reel.slides, SMALL)
+    assert "cloud" in stills.draw(reel.slides[0], stage, SMALL).problem
+    assert stills.draw(reel.slides[0], stage, replace(SMALL, fetch_cloud_files=True)).problem is None
+    assert tisc("movie", "Anna", "--library", album.path, "--count", 2, "--out", tmp_path / "a.mp4") == 1
+    assert "2 files are only in your cloud" in capsys.readouterr().err
 
 
 def test_the_command_saves_all_three(album, anna, reel, tmp_path, capsys):

@@ -1,68 +1,20 @@
 """The built app, in dist/ or in TISC_DIST. pytest runs these only when given this file."""
 
 import os
-import platform
 import shutil
-import subprocess
 import sys
 import time
 from pathlib import Path
 
-import pillow_heif
 import pytest
-from PIL import Image
 
 from tests.release import running
-from tests.release.running import ROOT, bare_environment, output, started, until
+from tests.release.running import DIST, archive, bare_environment, output, real_photos, started
+from tests.release.user import User
 from tests.shared import shared
 from tisc_desktop import __version__
 
-DIST = Path(os.environ.get("TISC_DIST", ROOT / "dist"))
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="checks the Linux packages")
-
-
-@pytest.fixture(scope="module")
-def app(tmp_path_factory):
-    """The folder of the two programs. On Linux it comes out of the archive, as a user's does."""
-    if sys.platform != "linux":
-        return DIST / ("TISC Desktop.app/Contents/MacOS" if sys.platform == "darwin" else "tisc-desktop")
-    place = tmp_path_factory.mktemp("app") / "My Programs é"
-    place.mkdir()
-    output("tar", "-xf", archive(), "-C", place)
-    return place / f"tisc-desktop-{__version__}"
-
-
-@pytest.fixture
-def display():
-    reader, writer = os.pipe()
-    command = ("Xvfb", "-displayfd", str(writer), "-screen", "0", "1366x768x24", "-nolisten", "tcp")
-    with started(*command, pass_fds=[writer], stderr=subprocess.DEVNULL), os.fdopen(reader) as number:
-        os.close(writer)
-        screen = {"DISPLAY": f":{number.readline().strip()}"}
-        with started("openbox", env=os.environ | screen, stdout=subprocess.DEVNULL) as manager:
-            until(lambda: xdotool(screen, "get_num_desktops"), "the screen was ready", manager, pause=0.05)
-            yield screen
-
-
-def archive():
-    return DIST / f"tisc-desktop-{__version__}-linux-{platform.machine()}.tar.gz"
-
-
-def xdotool(screen, *arguments):
-    return subprocess.run(
-        ["xdotool", *arguments], env=os.environ | screen, capture_output=True, text=True
-    ).stdout.strip()
-
-
-def real_photos(folder):
-    folder.mkdir()
-    for person in ("Serena_Williams", "Tony_Blair"):
-        for photo in sorted(shared(f"data/lfw/{person}").iterdir())[:12]:
-            shutil.copyfile(photo, folder / photo.name)
-    phone = folder / "Tony_Blair_0002.jpg"
-    pillow_heif.from_pillow(Image.open(phone)).save(folder / "IMG_0001.HEIC", quality=90)
-    phone.unlink()
-    return folder
 
 
 def test_both_programs_handle_the_sample_album(app, tmp_path):
@@ -75,36 +27,15 @@ def test_a_user_adds_photos_names_a_group_and_exports(app, display, tmp_path):
     environment = bare_environment(tmp_path / "home") | display
     assert not shutil.which("python3", path=environment["PATH"])
 
-    def focused(title):
-        return xdotool(display, "getactivewindow", "getwindowname").endswith(title)
-
-    def people():
-        return running.people(app / "tisc", library, environment)
-
-    def enter(text):
-        time.sleep(1)  # From outside, nothing shows when a field has taken the keyboard.
-        xdotool(display, "type", text)
-        xdotool(display, "key", "Return")
-
     began = time.monotonic()
     command = (app / "tisc-desktop", photos, "--library", library, "--models", "none")
     with started(*command, env=environment, cwd=tmp_path) as window:
-        until(lambda: focused("TISC Desktop"), "its window was up", window, pause=0.02)
+        user = User(display, window)
+        user.wait_for("TISC Desktop", pause=0.02)
         seconds = time.monotonic() - began
-        largest = until(people, "it had grouped the photos", window)[0]
-        time.sleep(2)
-        named = {"name": "Anna", "named": True, "faces": largest["faces"]}
-        # The window may show the groups later than the library has them, so the name is offered again.
-        until(lambda: named in people() or enter("Anna"), "the group was named", window, pause=4)
-        xdotool(display, "key", "ctrl+e")
-        until(lambda: focused("Export Faces"), "the export dialog was up", window)
-        enter(str(out))
-        until(lambda: (out / "metadata.jsonl").exists(), "it had exported", window)
-        time.sleep(1)
-        xdotool(display, "key", "Escape")
-        until(lambda: focused("TISC Desktop"), "the dialogs were closed", window)
-        xdotool(display, "key", "ctrl+q")
-        assert window.wait(30) == 0
+        largest = user.name_the_largest_group(lambda: running.people(app / "tisc", library, environment))
+        user.export(out)
+        user.quit()
     assert sum(line["person"] == "Anna" for line in running.exported(out)) == largest["faces"]
     assert running.logged(environment) == ""
 

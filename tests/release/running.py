@@ -2,15 +2,27 @@
 
 import json
 import os
+import platform
+import shutil
 import subprocess
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import pillow_heif
+from PIL import Image
+
+from tests.shared import shared
+from tisc_desktop import __version__
 from tisc_desktop.progress import silent
 from tisc_desktop.sample import draw_album
 
 ROOT = Path(__file__).resolve().parents[2]
+DIST = Path(os.environ.get("TISC_DIST", ROOT / "dist"))
+
+
+def archive():
+    return DIST / f"tisc-desktop-{__version__}-linux-{platform.machine()}.tar.gz"
 
 
 def bare_environment(home):
@@ -73,8 +85,19 @@ def small_album(folder):
     return folder
 
 
+def real_photos(folder, each=12):
+    folder.mkdir()
+    for person in ("Serena_Williams", "Tony_Blair"):
+        for photo in sorted(shared(f"data/lfw/{person}").iterdir())[:each]:
+            shutil.copyfile(photo, folder / photo.name)
+    phone = folder / "Tony_Blair_0002.jpg"
+    pillow_heif.from_pillow(Image.open(phone)).save(folder / "IMG_0001.HEIC", quality=90)
+    phone.unlink()
+    return folder
+
+
 def logged(environment):
-    return "".join(path.read_text("utf-8") for path in Path(environment["TISC_HOME"]).rglob("*.log"))
+    return "".join(path.read_text("utf-8") for path in Path(environment["HOME"]).rglob("*.log"))
 
 
 def check_both_programs(programs, album, scratch):

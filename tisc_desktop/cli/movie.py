@@ -26,6 +26,7 @@ def add_options(parser: ArgumentParser) -> None:
     add("--even-light", action=BooleanOptionalAction, help="even out light and colour (default: yes)")
     add("--sound", type=path, metavar="FILE", help="a sound file, repeated or cut to fit")
     add("--count", type=int, metavar="N", help=f"the most faces to choose (default: {usual.count})")
+    add("--fetch-cloud-files", action="store_true", help="download photos that are only in the cloud")
     add("--drop", type=int, nargs="+", default=[], metavar="FACE_ID", help="leave these faces out")
     add("--add", type=int, nargs="+", default=[], metavar="FACE_ID", help="put these faces in")
 
@@ -59,6 +60,8 @@ def movie(request: Namespace, terminal: Terminal) -> None:
         chosen = reel.load(library, person.id, options.count, edits, terminal.progress)
         if options.caption == "age" and not chosen.has_ages:
             raise UserError(f"{person.label} has no birth date, so no ages can be shown.")
+        if chosen.in_cloud and not options.fetch_cloud_files:
+            raise UserError(f"{chosen.in_cloud.warning} Add --fetch-cloud-files to allow that.")
         for path, _, save in outputs:
             saved = save(library, chosen, path, options, terminal.progress)
             for photo, cause in saved.problems:

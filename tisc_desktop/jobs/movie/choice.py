@@ -14,6 +14,8 @@ from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, Step, silent
 from tisc_desktop.records import Face, FaceState, Photo
 
+_DAY = 86_400
+
 
 class Shot(NamedTuple):
     face: Face
@@ -50,7 +52,13 @@ def choose(library: Library, shots: Sequence[Shot], count: int, progress: Progre
         if any(_same_moment(shot, other) for other in chosen):
             continue
         detail = _detail(library, shot.face)
-        if any(detail @ other > PARAMETERS.copy_likeness for other in details):
+        alike = (
+            one
+            for one, other in zip(chosen, details, strict=True)
+            if detail @ other > PARAMETERS.copy_likeness
+        )
+        # A daily selfie looks like yesterday's, but the camera's clock tells them apart.
+        if any((_seconds_between(shot.photo, one.photo) or 0) < _DAY / 2 for one in alike):
             continue
         chosen.append(shot)
         details.append(detail)
@@ -90,7 +98,7 @@ def _moments(shots: Sequence[Shot]) -> np.ndarray:
     """In days. Where some photos lack a date, their order stands in for time."""
     if not all(shot.photo.taken_at for shot in shots):
         return np.arange(len(shots), dtype=float)
-    return np.array([_seconds(shot.photo) / 86_400 for shot in shots])
+    return np.array([_seconds(shot.photo) / _DAY for shot in shots])
 
 
 def _seconds(photo: Photo) -> float:
@@ -109,12 +117,17 @@ def _best_in_widest_gap(merits: np.ndarray, gaps: np.ndarray) -> Iterator[int]:
 def _same_moment(one: Shot, other: Shot) -> bool:
     if one.photo.id == other.photo.id or (one.face.track_id and one.face.track_id == other.face.track_id):
         return True
-    # Midnight and noon are what programs write for a time that isn't known.
-    timed = all(
-        photo.taken_at and photo.taken_precision == "second" and not photo.taken_at.endswith(":00:00")
-        for photo in (one.photo, other.photo)
-    )
-    return timed and abs(_seconds(one.photo) - _seconds(other.photo)) <= PARAMETERS.burst_seconds
+    seconds = _seconds_between(one.photo, other.photo)
+    return seconds is not None and seconds <= PARAMETERS.burst_seconds
+
+
+def _seconds_between(*photos: Photo) -> float | None:
+    """None unless both times are known. For one that isn't, programs write a whole hour."""
+    if all(
+        one.taken_at and one.taken_precision == "second" and one.taken_at[-5:] != "00:00" for one in photos
+    ):
+        return abs(_seconds(photos[0]) - _seconds(photos[1]))
+    return None
 
 
 def _detail(library: Library, face: Face) -> np.ndarray:

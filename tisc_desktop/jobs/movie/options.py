@@ -24,6 +24,7 @@ class MovieOptions:
     even_light: bool = True
     sound: Path | None = None
     count: int = 60  # The most faces that are chosen automatically.
+    fetch_cloud_files: bool = False
 
     def __post_init__(self) -> None:
         for name, allowed in (("framing", FRAMINGS), ("shape", SHAPES), ("caption", CAPTIONS)):

@@ -15,6 +15,7 @@ from tisc_desktop.jobs.movie.options import MOST_FACES, PARAMETERS
 from tisc_desktop.jobs.movie.refinement import refined
 from tisc_desktop.library import births, movies, queries
 from tisc_desktop.library.database import Library
+from tisc_desktop.photos.cloud import CloudFiles, only_in_cloud
 from tisc_desktop.progress import Progress, silent
 from tisc_desktop.records import Patch, Photo
 
@@ -36,6 +37,7 @@ class Reel:
     slides: list[Slide]
     unused: list[int]  # The person's other faces, by date.
     has_ages: bool
+    in_cloud: CloudFiles  # Drawing these photos would download them.
 
 
 def load(
@@ -56,7 +58,12 @@ def load(
         patches = queries.patches(library, [shot.face.id for shot in used])
         born = births.births(library).get(group_id)
     unused = [shot.face.id for shot in shots if shot.face.id not in wanted]
-    return Reel(_slides(used, patches, born, progress) if used else [], unused, born is not None)
+    return Reel(
+        _slides(used, patches, born, progress) if used else [],
+        unused,
+        born is not None,
+        only_in_cloud(shot.photo.path for shot in used),
+    )
 
 
 def _slides(

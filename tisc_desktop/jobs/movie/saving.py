@@ -4,7 +4,7 @@ import math
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import cv2
@@ -62,9 +62,7 @@ def save_movie(
     seconds = round(timing.duration(count, options.seconds))
     saved = Saved(f"a movie of {counted(count, 'photo')} ({seconds // 60}:{seconds % 60:02})", path)
     with _staged(library, reel, path, [".mp4"]) as staged:
-        drawn = _drawn(
-            reel, stills.stage_for(reel.slides, options), options.even_light, options.caption, saved
-        )
+        drawn = _drawn(reel, stills.stage_for(reel.slides, options), options, saved)
         encoding.write(staged, (still.pixels for still in drawn), count, options, progress)
     return saved
 
@@ -81,7 +79,7 @@ def save_poster(
         across, down, margin = stage.width + gap, stage.height + gap, 4 * gap
         size = (columns * across - gap + 2 * margin, math.ceil(count / columns) * down - gap + 2 * margin)
         poster = Image.new("RGB", size, "white")
-        for index, still in enumerate(_drawn(reel, stage, options.even_light, options.caption, saved)):
+        for index, still in enumerate(_drawn(reel, stage, options, saved)):
             progress(Step("Drawing the poster", index, count))
             row, column = divmod(index, columns)
             indent = max(columns * (row + 1) - count, 0) * across // 2
@@ -100,7 +98,7 @@ def save_average(
         stage = _portrait(_AVERAGE_WIDTH)
         weights = np.full((stage.height, stage.width, 1), _GROUND_WEIGHT * len(reel.slides), np.float32)
         total = weights * np.full(3, _GROUND, np.float32)
-        for index, still in enumerate(_drawn(reel, stage, options.even_light, "none", saved)):
+        for index, still in enumerate(_drawn(reel, stage, replace(options, caption="none"), saved)):
             progress(Step("Averaging the faces", index, len(reel.slides)))
             # Each photo fades out towards its edges, which would otherwise show as lines.
             weight = np.maximum(2 * cv2.blur(still.coverage, (_FEATHER, _FEATHER)) - 1, 0)[..., None] ** 2
@@ -121,9 +119,9 @@ def _portrait(width: int) -> Stage:
     return Stage(width, round(_PORTRAIT_HEIGHT * width), _PORTRAIT_FACE * width)
 
 
-def _drawn(reel: Reel, stage: Stage, even_light: bool, caption: str, saved: Saved) -> Iterator[Still]:
+def _drawn(reel: Reel, stage: Stage, options: MovieOptions, saved: Saved) -> Iterator[Still]:
     for slide in reel.slides:
-        still = stills.draw(slide, stage, even_light=even_light, caption=caption)
+        still = stills.draw(slide, stage, options)
         if still.problem:
             saved.problems.append((slide.photo.path, still.problem))
         yield still

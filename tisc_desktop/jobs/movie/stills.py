@@ -15,6 +15,7 @@ from tisc_desktop.faces.picture import Picture, bounding_box, step_of
 from tisc_desktop.geometry import Box, apply
 from tisc_desktop.jobs.movie.options import PARAMETERS, MovieOptions
 from tisc_desktop.jobs.movie.reel import Slide
+from tisc_desktop.photos.cloud import only_in_cloud
 from tisc_desktop.photos.decode import decode
 from tisc_desktop.photos.failures import UnreadablePhoto, explained
 from tisc_desktop.photos.fingerprint import content_hash
@@ -59,27 +60,29 @@ def stage_for(slides: Sequence[Slide], options: MovieOptions) -> Stage:
     )
 
 
-def draw(slide: Slide, stage: Stage, *, even_light: bool, caption: str = "none") -> Still:
+def draw(slide: Slide, stage: Stage, options: MovieOptions) -> Still:
     to_photo = compose(slide.box.matrix, stage.to_face)
     step, size = step_of(to_photo), (stage.width, stage.height)
     try:
-        picture, problem = _photo(slide, step), None
+        picture, problem = _photo(slide, step, options.fetch_cloud_files), None
     except UnreadablePhoto as error:
         picture, problem = open_patch(slide.patch), error.cause
     part = picture.cut(bounding_box(apply(to_photo, Box(-2, -2, size[0] + 4, size[1] + 4).corners)), step)
     source = part.pixels
-    if even_light:
+    if options.even_light:
         curves = 255 * np.linspace(0, 1, 256)[None, :, None] ** slide.gammas
         source = cv2.LUT(source, np.rint(curves).astype(np.uint8))
     from_part = compose(invert(to_photo), part.to_photo)
     placed = cv2.warpAffine(source, from_part, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
     coverage = cv2.warpAffine(np.ones(source.shape[:2], np.float32), from_part, size)
     pixels = cv2.blendLinear(placed, _backdrop(source, size), coverage, 1 - coverage)
-    return Still(_captioned(pixels, slide.captions[caption]), coverage, problem)
+    return Still(_captioned(pixels, slide.captions[options.caption]), coverage, problem)
 
 
-def _photo(slide: Slide, step: float) -> Picture:
+def _photo(slide: Slide, step: float, fetch_cloud_files: bool) -> Picture:
     photo = slide.photo
+    if not fetch_cloud_files and only_in_cloud([photo.path]):
+        raise UnreadablePhoto(photo.path, "The photo is only in your cloud storage.")
     with explained(photo.path):
         status = photo.path.stat()
         if _hash(photo.path, status.st_size, status.st_mtime_ns) != photo.content_hash:

@@ -123,6 +123,7 @@ class MovieDialog(Dialog):
 
     def _show_reel(self, reel: "Reel", edits: movies.Edits) -> None:
         self.reel, self._edits = reel, edits
+        self.settings.offer_download(reel.in_cloud)
         face_ids = [slide.face_id for slide in reel.slides]
         self.player.message = "Preparing the preview…" if face_ids else "Add some faces."
         self.position.setMaximum(max(len(face_ids) - 1, 0))
@@ -146,7 +147,7 @@ class MovieDialog(Dialog):
             from tisc_desktop.jobs.movie import stills
 
             stage = stills.stage_for(reel.slides, options)
-            still = stills.draw(slide, stage, even_light=options.even_light, caption=options.caption)
+            still = stills.draw(slide, stage, options)
             return rendering.to_qimage(still.pixels).convertToFormat(QImage.Format.Format_RGB32)
 
         def keep(still: QImage) -> None:

@@ -6,9 +6,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QSpinBox, QWidget
 
 from tisc_desktop.jobs.movie.options import MOST_FACES, MovieOptions
+from tisc_desktop.photos.cloud import CloudFiles
 from tisc_desktop.ui import widgets
 from tisc_desktop.ui.context import Context
 from tisc_desktop.ui.dialogs.dialog import form
+from tisc_desktop.wording import counted
 
 _SPEEDS = {"Very slow": 3.0, "Slow": 1.5, "Normal": 0.8, "Fast": 0.4, "Very fast": 0.2}
 _SOUNDS = "Sound (*.mp3 *.m4a *.aac *.wav *.aif *.aiff *.flac *.ogg *.opus *.wma);;All files (*)"
@@ -41,6 +43,8 @@ class Settings(QWidget):
         self.even_light = QCheckBox("Even out the light")
         self.even_light.setChecked(bool(context.number("movie/even_light", usual.even_light)))
         self.even_light.toggled.connect(lambda even: self._remember("even_light", int(even)))
+        self.fetch = QCheckBox()
+        self.fetch.toggled.connect(self.changed)
         self.sound = widgets.button("", self._change_sound)
         self._sound_name = widgets.label(role="muted", wrap=True)
         self._use_sound(None)
@@ -53,8 +57,11 @@ class Settings(QWidget):
         )
         hint = widgets.label("Give this person a birth date to show ages.", "muted", wrap=True)
         self.setLayout(
-            widgets.column(fields, hint, self.even_light, self.sound, self._sound_name, widgets.STRETCH)
+            widgets.column(
+                fields, hint, self.even_light, self.fetch, self.sound, self._sound_name, widgets.STRETCH
+            )
         )
+        self.fetch.hide()
         hint.setHidden(has_birth_date)
         self.setFixedWidth(270)
 
@@ -68,7 +75,13 @@ class Settings(QWidget):
             even_light=self.even_light.isChecked(),
             sound=self._sound,
             count=self.count.value(),
+            fetch_cloud_files=self.fetch.isChecked(),
         )
+
+    def offer_download(self, files: CloudFiles) -> None:
+        self.fetch.setText(f"Download {counted(len(files.paths), 'photo')} from the cloud")
+        self.fetch.setToolTip(f"{files.warning} Without them, the library's small pictures stand in.")
+        self.fetch.setVisible(bool(files))
 
     def _choice(self, key: str, values: dict[str, str], usual: str) -> QComboBox:
         made = widgets.choice("", values.items(), self._context.text(f"movie/{key}", usual))

@@ -1,0 +1,34 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.release.running import DIST, archive, output, started, until
+from tests.release.user import xdotool
+from tisc_desktop import __version__
+
+
+@pytest.fixture(scope="session")
+def app(tmp_path_factory):
+    """The folder of the two programs. On Linux it comes out of the archive, as a user's does."""
+    if sys.platform != "linux":
+        return DIST / ("TISC Desktop.app/Contents/MacOS" if sys.platform == "darwin" else "tisc-desktop")
+    place = tmp_path_factory.mktemp("app") / "My Programs é"
+    place.mkdir()
+    output("tar", "-xf", archive(), "-C", place)
+    return place / f"tisc-desktop-{__version__}"
+
+
+@pytest.fixture
+def display():
+    reader, writer = os.pipe()
+    # Only the abstract socket, which belongs to this network namespace: a file might be another screen's.
+    deaf = ("-nolisten", "tcp", "-nolisten", "unix")
+    command = ("Xvfb", "-displayfd", str(writer), "-screen", "0", "1366x768x24", *deaf)
+    with started(*command, pass_fds=[writer], stderr=subprocess.DEVNULL), os.fdopen(reader) as number:
+        os.close(writer)
+        screen = {"DISPLAY": f":{number.readline().strip()}"}
+        with started("openbox", env=os.environ | screen, stdout=subprocess.DEVNULL) as manager:
+            until(lambda: xdotool(screen, "get_num_desktops"), "the screen was ready", manager, pause=0.05)
+            yield screen
