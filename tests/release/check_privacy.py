@@ -16,6 +16,7 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.release import running
@@ -43,7 +44,7 @@ apply {out}/faces.csv --library {library}
 audit --library {library}
 evaluate --truth folders --library {library}
 write-tags --library {library}
-merge Anna {largest} --into Anna --library {library}
+merge {largest} --into Anna --library {library}
 undo --library {library}
 redo --library {library}
 history --library {library}
@@ -51,7 +52,7 @@ problems --library {library}
 backups --library {library}
 forget Anna --yes --library {library}
 remove-folder {photos} --yes --library {library}
-restore {backup} --yes --library {library}
+restore {backup} --library {library}
 """  # noqa: E501
 
 
@@ -71,7 +72,7 @@ class Hub(BaseHTTPRequestHandler):
 
 
 class Machine:
-    """A fresh home. Only the app's data folder, the photos and `out` are its to write in."""
+    """A fresh home. Only the app's data folder, sidecars and `out` are its to write."""
 
     def __init__(self, root, hub):
         self.hub, self.home, self.out, self.photos = hub, root / "home", root / "out", root / "photos"
@@ -108,17 +109,15 @@ class Machine:
                 f"written: {path}"
                 for path in self.watch.written()
                 if not any(map(path.is_relative_to, allowed))
-                and not (path.is_relative_to(self.photos) and ".xmp" in path.name)
+                and not (path.parent == self.photos and path.suffix in (".xmp", ".unfinished"))  # Sidecars.
             ]
         )
 
 
 @pytest.fixture
 def machine(tmp_path):
-    routes = Path("/proc/net/route").read_text().splitlines()[1:]
-    assert not routes and "eth0" not in dict(map(reversed, socket.if_nameindex())), (
-        "Run this with offline.sh."
-    )
+    devices = [name for name, device in psutil.net_if_stats().items() if device.isup]
+    assert devices == ["lo"], "Run this with offline.sh, so that a failure sends nothing."
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
         hub.requests = []
         threading.Thread(target=hub.serve_forever, args=(0.01,)).start()
@@ -140,7 +139,7 @@ def assert_private(machine, **options):
     assert not breaches, "\n".join(breaches)
 
 
-def test_the_watch_sees_what_an_installed_program_would_hide(machine):
+def test_the_watch_misses_neither_children_nor_passing_files(machine):
     """A child's thread connects, and a file is made and removed again."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
@@ -219,7 +218,7 @@ def test_the_window_from_photos_to_export_and_movie(programs, machine, display):
         user.export(machine.out / "export")
         if " movie " in output(tisc, "--help", env=machine.environment):
             user.press("ctrl+9")  # The audit.
-            user.press("alt+Next")
+            user.press("ctrl+Next")
             user.save_a_movie(machine.out / "a.mp4")
         user.quit()
     assert running.logged(machine.environment) == ""
