@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from tisc_desktop.jobs import models, saved_options
 from tisc_desktop.jobs.options import GroupOptions
-from tisc_desktop.library import births, history, news, queries, search, wall
+from tisc_desktop.library import accounts, births, history, news, queries, search, wall
 from tisc_desktop.library.database import Library
 from tisc_desktop.library.failures import LibraryMoved
 from tisc_desktop.library.news import News
@@ -34,7 +34,7 @@ class Summary:
     news: News = field(default_factory=News)
     photos: int = 0
     folders: list[Folder] = field(default_factory=list)
-    problems: list[tuple[Path, str]] = field(default_factory=list)
+    problems: list[accounts.Problem] = field(default_factory=list)
     entries: list[history.HistoryEntry] = field(default_factory=list)
     group_options: GroupOptions = field(default_factory=GroupOptions)
     models_choice: str = "auto"
@@ -78,7 +78,7 @@ def _summarise(library: Library) -> Summary:
             states=queries.state_counts(library),
             photos=search.photo_count(library),
             folders=queries.folders(library),
-            problems=queries.problems(library),
+            problems=accounts.problems(library),
             entries=history.entries(library),
             group_options=saved_options.read(library),
             models_choice=library.setting("models", "auto"),

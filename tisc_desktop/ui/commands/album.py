@@ -63,7 +63,7 @@ def favourite(scope: Scope) -> None:
     _toggle(scope, Shelf.FAVOURITE)
 
 
-@command("&Hide from People", "Ctrl+Shift+H", _has_people)
+@command("&Hide from People", "Shift+H", _has_people)
 def hide_person(scope: Scope) -> None:
     _toggle(scope, Shelf.HIDDEN)
 
