@@ -18,6 +18,10 @@ class PassedOver(NamedTuple):
     cause: str
     files: int  # 0 for a folder, which wasn't entered.
 
+    @property
+    def described(self) -> str:
+        return f"{self.cause} ({self.files:,} files)" if self.files > 1 else self.cause
+
 
 class Read(NamedTuple):
     photos: int

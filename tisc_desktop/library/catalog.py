@@ -29,7 +29,8 @@ class KnownPhoto(NamedTuple):
 
 
 def add_folder(library: Library, path: Path) -> int:
-    return int(library.value("INSERT INTO folders (path) VALUES (?) RETURNING id", (os.fsencode(path),)))
+    insert = "INSERT INTO folders (path) VALUES (?) ON CONFLICT (path) DO UPDATE SET path = path RETURNING id"
+    return int(library.value(insert, (os.fsencode(path),)))
 
 
 def set_offline(library: Library, folder_id: int, offline: bool) -> None:

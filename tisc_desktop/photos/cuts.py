@@ -10,7 +10,7 @@ _THUMBNAIL = (32, 18)
 _REMEMBERED_FRAMES = 15
 # In grey levels from one frame to the next. A false cut only splits a track, while a missed one may join two
 # people, so these lean towards cutting.
-_LEAST_CHANGE, _SURE_CHANGE = 3.0, 35.0
+_LEAST_CHANGE, _SURE_CHANGE = 6.0, 35.0
 _TIMES_THE_USUAL = 3.0
 
 

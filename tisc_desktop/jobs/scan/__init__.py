@@ -30,7 +30,9 @@ class ScanReport:
     missing_named: int = 0
     videos_off: int = 0  # This and the next count files that were passed over.
     raw_unread: int = 0
-    new_problems: list[Path] = field(default_factory=list)  # This and the next: since the last whole scan.
+    # What the last finished scan hadn't met: problems, added folders with unread videos, marked subfolders.
+    new_problems: list[Path] = field(default_factory=list)
+    new_videos_off: list[Path] = field(default_factory=list)
     new_nomedia: list[Path] = field(default_factory=list)
 
     @property
@@ -111,8 +113,9 @@ def scan(
             videos=videos.count(library),
             missing_faces=len(missing),
             missing_named=face_store.count_named(library, missing),
-            videos_off=plan.videos_off,
+            videos_off=sum(plan.videos_off.values()),
             raw_unread=plan.raw_unread,
             new_problems=accounts.unreported(library, "problems", [path for path, _ in problems]),
+            new_videos_off=accounts.unreported(library, "videos_off", plan.videos_off),
             new_nomedia=accounts.unreported(library, "nomedia", nomedia),
         )

@@ -27,11 +27,10 @@ def add_folder(
     frames_per_second: float | None = None,
     exclude: Iterable[str] = (),
     include: Iterable[str] = (),
-    defaults: FolderOptions | None = None,
 ) -> int:
     """Add a folder, or change the options of one that is there, even offline. The next scan reads it.
 
-    An option left at None stays as the folder had it, also under an earlier name, or else as in `defaults`.
+    An option left at None stays as the folder had it, also under an earlier name.
     `exclude` adds patterns to those that it has, and `include` takes some away.
     """
     given: dict[str, Any] = {
@@ -41,21 +40,34 @@ def add_folder(
         "videos": videos,
         "frames_per_second": frames_per_second,
     }
-    folders = {folder.path: folder for folder in queries.folders(library)}
-    known = folders.get(Path(os.path.realpath(os.path.expanduser(path))))  # noqa: PTH111 - this never raises
-    root = known.path if known else _existing_folder(path)
-    earlier = known or next((one for one in folders.values() if _has_moved(library, one, root)), None)
-    options = folder_options.read(library)[earlier.id] if earlier else defaults or FolderOptions()
+    root, options = _root(library, path), options_for(library, path, FolderOptions())
     dropped = {stored for pattern in include for stored in (pattern, as_stored(root, pattern))}
-    added = [as_stored(root, pattern) for pattern in exclude if pattern]
-    excluded = tuple(dict.fromkeys([one for one in options.excluded if one not in dropped] + added))
-    options = replace(
-        options, excluded=excluded, **{key: one for key, one in given.items() if one is not None}
-    )
+    excluded = (*(one for one in options.excluded if one not in dropped), *exclude)
+    chosen = {key: value for key, value in given.items() if value is not None}
+    return set_options(library, root, replace(options, excluded=excluded, **chosen))
+
+
+def options_for(library: Library, path: Path, defaults: FolderOptions) -> FolderOptions:
+    """Those of this folder, or of the one that it was before it was renamed, or else the defaults."""
+    root, folders = _root(library, path), queries.folders(library)
+    same = [folder for folder in folders if folder.path == root]
+    same = same or [folder for folder in folders if _has_moved(library, folder, root)]
+    return folder_options.read(library)[same[0].id] if same else defaults
+
+
+def set_options(library: Library, path: Path, options: FolderOptions) -> int:
+    """Add the folder if it is new. Returns its id."""
+    root = _root(library, path)
+    excluded = tuple(dict.fromkeys(as_stored(root, pattern) for pattern in options.excluded if pattern))
     with library.transaction():
-        folder_id = known.id if known else catalog.add_folder(library, root)
-        folder_options.save(library, folder_id, options)
+        folder_id = catalog.add_folder(library, root)
+        folder_options.save(library, folder_id, replace(options, excluded=excluded))
     return folder_id
+
+
+def _root(library: Library, path: Path) -> Path:
+    real = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 - this never raises
+    return real if real in [folder.path for folder in queries.folders(library)] else _existing_folder(path)
 
 
 def _existing_folder(path: Path) -> Path:

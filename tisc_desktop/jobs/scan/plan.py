@@ -54,7 +54,7 @@ class PlannedFile(NamedTuple):
 class Plan:
     files: list[PlannedFile] = field(default_factory=list)
     cloud_only: int = 0
-    videos_off: int = 0
+    videos_off: dict[Path, int] = field(default_factory=dict)  # By folder.
     raw_unread: int = 0
     offline: list[Path] = field(default_factory=list)
     changed: bool = False
@@ -108,7 +108,7 @@ def make_plan(library: Library, models_key: str, fetch_cloud_files: bool, tick: 
                 plan.files.append(file)
         causes = Counter(one.cause for one in listing.passed_over)
         plan.cloud_only += causes[IN_CLOUD]
-        plan.videos_off += causes[VIDEOS_OFF]
+        plan.videos_off |= {folder.path: causes[VIDEOS_OFF]} if causes[VIDEOS_OFF] else {}
         plan.raw_unread += causes[NO_RAW_DECODER]
         accounts.record_listing(library, folder.id, listing.passed_over, listing.unreadable, listing.nomedia)
     sizes = {stamp.partition("@")[0] for stamp in stamps}

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from tisc_desktop.library import erase, queries
+from tisc_desktop.library import accounts, erase
 from tisc_desktop.library.database import Library
-from tisc_desktop.records import FacesMode, Folder
+from tisc_desktop.library.folder_options import FolderOptions
+from tisc_desktop.records import Folder
 from tisc_desktop.ui import widgets
 from tisc_desktop.ui.commands import models, updates
 from tisc_desktop.ui.commands.command import Scope, command, has_folders
-from tisc_desktop.ui.dialogs.folders import AddFolderDialog, FoldersDialog
+from tisc_desktop.ui.dialogs.folders import FolderOptionsDialog, FoldersDialog
+
+_DEFAULTS = FolderOptions(videos=True)
 
 
 @command("&Add Folder…", "Ctrl+Shift+O", icon="add-folder")
@@ -20,24 +23,21 @@ def add_folder(scope: Scope) -> None:
 
 @command("Add Folder with Op&tions…")
 def add_data_set(scope: Scope) -> None:
-    scope.choose_folder(
-        "Add Folder", lambda path: AddFolderDialog(scope.parent, path, partial(add, scope, [path]))
-    )
+    scope.choose_folder("Add Folder", partial(_choose_options, scope))
 
 
 @command("&Folders…", "", has_folders, "folder")
 def folders(scope: Scope) -> None:
-    FoldersDialog(scope.parent, scope.context, partial(_remove, scope))
+    FoldersDialog(scope.parent, scope.context, partial(_choose_options, scope), partial(_remove, scope))
 
 
-def add(scope: Scope, paths: Sequence[Path], mode: FacesMode | None = None, names: bool = False) -> None:
-    """Without a mode, a folder that is there already keeps its options."""
+def add(scope: Scope, paths: Sequence[Path], options: FolderOptions | None = None) -> None:
+    """Without options, a folder that is there already, or was under another name, keeps its own."""
 
     def save(path: Path, library: Library) -> None:
-        from tisc_desktop.jobs import scan
+        from tisc_desktop.jobs.scan import folders
 
-        if mode is not None or path.resolve() not in [folder.path for folder in queries.folders(library)]:
-            scan.add_folder(library, path, faces_mode=mode or FacesMode.ALL, names_from_folders=names)
+        folders.set_options(library, path, options or folders.options_for(library, path, _DEFAULTS))
 
     def read(_: None) -> None:
         updates.update(scope)
@@ -48,6 +48,21 @@ def add(scope: Scope, paths: Sequence[Path], mode: FacesMode | None = None, name
             scope.session.decide(partial(save, path), read)
 
     scope.libraries.with_own_library(save_all)
+
+
+def _choose_options(scope: Scope, path: Path) -> None:
+    known = path in [folder.path for folder in scope.session.summary.folders]
+
+    def look_up(library: Library) -> tuple[FolderOptions, list[str]]:
+        from tisc_desktop.jobs.scan import folders
+
+        marked = [below for root, below in accounts.nomedia_folders(library) if root == path]
+        return folders.options_for(library, path, _DEFAULTS), marked
+
+    def show(found: tuple[FolderOptions, list[str]]) -> None:
+        FolderOptionsDialog(scope.parent, path, *found, partial(add, scope, [path]), new=not known)
+
+    scope.session.main.ask(look_up, show)
 
 
 def _remove(scope: Scope, folder: Folder) -> None:

@@ -1,10 +1,16 @@
 """Scan for new photos, group faces, and say what came of it."""
 
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tisc_desktop.errors import Cancelled
 from tisc_desktop.jobs.options import GroupOptions
+from tisc_desktop.library import accounts, queries
+from tisc_desktop.library.database import Library
+from tisc_desktop.photos.exclusions import pattern_for
+from tisc_desktop.ui import widgets
 from tisc_desktop.ui.commands.command import Scope, command, has_faces, has_folders
 from tisc_desktop.ui.context import Place, View
 from tisc_desktop.ui.dialogs.run_options import RunOptionsDialog
@@ -58,12 +64,47 @@ def update(scope: Scope, quietly: bool = False, *, fetch_cloud_files: bool = Fal
 
 
 def _report(scope: Scope, quietly: bool, report: "UpdateReport") -> None:
-    if report.scan.changed or not quietly:
+    scope.context.scanned.emit()
+    found = report.scan
+    if found.changed or not quietly:
         scope.context.said.emit(report.summary)
-    if report.scan.problems and report.scan.changed:
-        text = f"{counted(len(report.scan.problems), 'file')} couldn't be read."
+    if found.new_problems:
+        text = f"{counted(len(found.new_problems), 'file')} couldn't be read."
         scope.notices.post("problems", text, ("Show", lambda: scope.pages.go(Place(View.PROBLEMS))))
+    elif not found.problems:
+        scope.notices.withdraw("problems")
+    if found.new_videos_off:
+        text = f"{counted(found.videos_off, 'video was', 'videos were')} passed over."
+        offer = partial(_change_folders, scope, "videos", partial(_include_videos, found.new_videos_off))
+        scope.notices.post("videos", text, ("Find Faces in Them", offer))
+    if found.new_nomedia:
+        names = ", ".join(f"“{widgets.shown_path(path.name)}”" for path in found.new_nomedia[:3])
+        names += f" and {len(found.new_nomedia) - 3:,} more" if len(found.new_nomedia) > 3 else ""
+        text = f"Marked .nomedia, which asks photo apps to stay out: {names}."
+        offer = partial(_change_folders, scope, "nomedia", partial(_exclude_marked, found.new_nomedia))
+        scope.notices.post("nomedia", text, ("Exclude", offer))
     scope.notices.withdraw("cloud")
     if report.scan.cloud_only:
-        text = f"Skipped {counted(report.scan.cloud_only, 'photo')} that only your cloud storage holds."
+        text = f"Skipped {counted(report.scan.cloud_only, 'file')} that only your cloud storage holds."
         scope.notices.post("cloud", text, ("Fetch Them", lambda: update(scope, fetch_cloud_files=True)))
+
+
+def _change_folders(scope: Scope, notice: str, change: Callable[[Library], None]) -> None:
+    scope.notices.withdraw(notice)
+    scope.session.decide(change, lambda _: update(scope))
+
+
+def _include_videos(roots: list[Path], library: Library) -> None:
+    from tisc_desktop.jobs.scan import add_folder
+
+    for folder in queries.folders(library):
+        if folder.path in roots:
+            add_folder(library, folder.path, videos=True)
+
+
+def _exclude_marked(paths: list[Path], library: Library) -> None:
+    from tisc_desktop.jobs.scan import add_folder
+
+    for root, below in accounts.nomedia_folders(library):
+        if root / below in paths:
+            add_folder(library, root, exclude=[pattern_for(below)])
