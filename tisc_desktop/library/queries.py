@@ -139,11 +139,12 @@ def photos(library: Library, ids: Iterable[int]) -> dict[int, Photo]:
     # The best file of each photo comes last, and so stays in the result.
     rows = library.rows(
         """SELECT photos.id, folders.path, files.path, width, height, taken_at,
-                  coalesce(videos.content_hash, photos.content_hash), taken_precision, time
+                  coalesce(files.content_hash, videos.content_hash, photos.content_hash), taken_precision, time
            FROM photos JOIN files ON files.photo_id = photos.id JOIN folders ON folders.id = folder_id
            LEFT JOIN videos ON videos.id = photos.video_id
            WHERE photos.id IN (SELECT value FROM json_each(?))
-           ORDER BY companion DESC, missing DESC, offline DESC, files.id DESC""",
+           ORDER BY companion DESC, missing DESC, files.problem IS NOT NULL DESC, offline DESC,
+                    files.id DESC""",
         (id_list(ids),),
     )
     return {row[0]: Photo(row[0], _joined(row[1], row[2]), *row[3:]) for row in rows}
