@@ -66,3 +66,12 @@ def write_dng(path, upright, orientation=1, taken_at="2019:07:14 09:30:00"):
     directory = struct.pack("<H", len(fields)) + entries + bytes(4)
     path.write_bytes(b"II*\0" + struct.pack("<I", 8 + len(body)) + body + directory)
     return path
+
+
+def png_with_late_exif(path, upright, orientation):
+    """As ImageMagick writes it, with the tags after the pixels."""
+    content = save_oriented(path, upright, orientation).read_bytes()
+    start = content.index(b"eXIf") - 4
+    end = start + 12 + int.from_bytes(content[start : start + 4])
+    path.write_bytes(content[:start] + content[end:-12] + content[start:end] + content[-12:])
+    return path

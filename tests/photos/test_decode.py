@@ -4,10 +4,11 @@ import zlib
 
 import numpy as np
 import pillow_heif
+import pillow_jxl  # noqa: F401 - lets Pillow write it
 import pytest
 from PIL import Image
 
-from tests.photos.files import save_oriented, write_dng
+from tests.photos.files import png_with_late_exif, save_oriented, write_dng
 from tests.shared import shared
 from tisc_desktop.errors import UserError
 from tisc_desktop.geometry import apply
@@ -134,12 +135,43 @@ def test_heif_is_not_turned_twice_and_200_megapixels_are_admitted():
     assert (header.width, header.height, header.orientation) == (12240, 16320, 6)
 
 
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("from_jpeg", [True, False])
+def test_jpeg_xl_is_upright_whether_or_not_it_packs_a_jpeg(tmp_path, orientation, from_jpeg):
+    with Image.open(save_oriented(tmp_path / "a.jpg", ramps(), orientation, quality=95)) as image:
+        image.save(tmp_path / "a.jxl", lossless_jpeg=True)
+    if not from_jpeg:  # Without the box that rebuilds the JPEG, it is decoded as any other.
+        (tmp_path / "a.jxl").write_bytes((tmp_path / "a.jxl").read_bytes().replace(b"jbrd", b"free"))
+    assert read_header(tmp_path / "a.jxl") == read_header(tmp_path / "a.jpg")
+    assert difference(decode(tmp_path / "a.jxl").pixels, ramps()) < 2
+
+
+def test_a_real_jpeg_xl_file_is_read():
+    decoded = decode(shared("data/sources/jxl/8bit-sRGB.jxl"), longest_side=700)
+    assert (decoded.width, decoded.height, decoded.pixels.shape) == (1440, 1080, (540, 720, 3))
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("longest_side", [None, 50])
+def test_a_jpeg_that_lacks_only_its_end_marker_is_whole(tmp_path, progressive, longest_side):
+    whole = save_oriented(tmp_path / "whole.jpg", ramps(), 6, progressive=progressive)
+    (tmp_path / "cut.jpg").write_bytes(whole.read_bytes()[:-2])
+    read = [decode(tmp_path / name, longest_side=longest_side).pixels for name in ("whole.jpg", "cut.jpg")]
+    assert difference(*read) == 0
+
+
+def test_a_png_is_turned_by_tags_that_follow_its_pixels(tmp_path):
+    assert difference(decode(png_with_late_exif(tmp_path / "a.png", ramps(), 6)).pixels, ramps()) == 0
+
+
 def test_content_counts_rather_than_the_suffix(tmp_path):
     Image.fromarray(ramps()).save(tmp_path / "é.jpg", "PNG")
     assert difference(decode(tmp_path / "é.jpg").pixels, ramps()) == 0
 
 
-@pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp", "avif", "heic", "bmp", "gif", "ppm", "dng"])
+@pytest.mark.parametrize(
+    "suffix", ["jpg", "png", "tif", "webp", "avif", "heic", "bmp", "gif", "ppm", "dng", "jxl"]
+)
 @pytest.mark.parametrize("share", [0, 0.01, 0.6])
 def test_a_truncated_file_is_refused_in_one_line_that_names_it(tmp_path, suffix, share):
     path, noise = tmp_path / f"cut.{suffix}", np.random.default_rng(0).integers(0, 255, (64, 64, 3), np.uint8)

@@ -38,11 +38,28 @@ def test_photos_are_found_in_any_letter_case_and_script_in_a_fixed_order(tmp_pat
         "Catalog Previews.lrdata/a.jpg",
         "Photos.photoslibrary/resources/a.jpg",
         "export/Anna/1.png",
+        "AppData/Local/Cache/a.jpg",
+        "Library/Caches/a.jpg",
+        "Applications/Game.app/Contents/a.png",
     ],
 )
 def test_clutter_is_passed_over(tmp_path, name):
     wanted = ["b.jpg", "Photos.photoslibrary/originals/c.heic"]
     assert list(listed(tree(tmp_path, name, "export/.ours", *wanted)).files) == wanted
+
+
+def test_an_apple_library_that_is_added_itself_gives_only_its_originals(tmp_path):
+    root = tree(
+        tmp_path / "My.photoslibrary", "originals/A/x.heic", "originals/A/x_3.mov", "resources/A/x.jpeg"
+    )
+    assert {name: file.has_still for name, file in listed(root).files.items()} == {
+        "originals/A/x.heic": False,
+        "originals/A/x_3.mov": True,
+    }
+
+
+def test_a_folder_that_is_merely_called_library_is_read(tmp_path):
+    assert list(listed(tree(tmp_path, "Library/2020/a.jpg")).files) == ["Library/2020/a.jpg"]
 
 
 @posix_only

@@ -139,7 +139,8 @@ def photos(library: Library, ids: Iterable[int]) -> dict[int, Photo]:
     # The best file of each photo comes last, and so stays in the result.
     rows = library.rows(
         """SELECT photos.id, folders.path, files.path, width, height, taken_at,
-                  coalesce(files.content_hash, videos.content_hash, photos.content_hash), taken_precision, time
+                  coalesce(files.content_hash, videos.content_hash, photos.content_hash),
+                  taken_precision, time
            FROM photos JOIN files ON files.photo_id = photos.id JOIN folders ON folders.id = folder_id
            LEFT JOIN videos ON videos.id = photos.video_id
            WHERE photos.id IN (SELECT value FROM json_each(?))

@@ -6,17 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
+from tisc_desktop.faces.detection import map_green_box
 from tisc_desktop.faces.patches import open_patch
-from tisc_desktop.faces.relocation import SIGNATURE_SIDE, signature
+from tisc_desktop.faces.picture import Picture
+from tisc_desktop.faces.relocation import SIGNATURE_SIDE, signature, whole_photo_moves
 from tisc_desktop.geometry import GreenBox
 from tisc_desktop.library import catalog, queries
 from tisc_desktop.library.database import Library, id_list
 from tisc_desktop.library.face_store import ScannedFace
 from tisc_desktop.records import Origin
 
-_MOST_GUESSES, _FACES_ASKED = 3, 3
-# The correlation of signatures that is worth a closer look. A whole image has no detector to jitter its box.
-_ALIKE, _ALIKE_WHOLE = 0.9, 0.99
+_MOST_GUESSES, _FACES_ASKED, _MOST_COMPARED = 3, 3, 20
+# The correlation of signatures that is worth a closer look. Digits are far more alike than faces.
+_ALIKE, _ALIKE_WHOLE = 0.95, 0.99
 _SKETCH_TOLERANCE = 5  # Grey levels.
 
 
@@ -36,14 +38,17 @@ class Lookalikes:
             near = np.flatnonzero((apart < (0.02, 0.3, *[0.3 * face.start.size / max(size)] * 2)).all(axis=1))
             if not near.size:
                 continue
-            own = signature(open_patch(face.patch), face.start)
-            mirrored = own.reshape(SIGNATURE_SIDE, -1)[:, ::-1].ravel()
-            alike = (
-                np.array([self._signature(index) for index in near.tolist()]) @ np.c_[own, mirrored]
-            ).max(axis=1)
-            for index in np.flatnonzero(alike >= (_ALIKE_WHOLE if face.origin == Origin.WHOLE else _ALIKE)):
-                photo_id = self._faces[near[index]][0]
-                likeness[photo_id] = likeness.get(photo_id, 0) + alike[index]
+            patch = open_patch(face.patch)
+            rough = _correlations(
+                np.array([self._signature(index) for index in near.tolist()]), patch, face.start
+            )
+            for index in near[np.argsort(-rough)[:_MOST_COMPARED]].tolist():
+                # Two searches place a face a little apart, so it is cut again in the stored box.
+                photo_id, _, start, width, height = self._faces[index]
+                starts = (map_green_box(start, move) for move in whole_photo_moves((width, height), size))
+                alike = max((_correlations(self._signature(index), patch, one) for one in starts), default=0)
+                if alike >= (_ALIKE_WHOLE if face.origin == Origin.WHOLE else _ALIKE):
+                    likeness[photo_id] = likeness.get(photo_id, 0) + float(alike)
         guesses = sorted(likeness, key=lambda photo_id: -likeness[photo_id])[:_MOST_GUESSES]
         return tuple(guesses) or self._sketched_like(size, sketch)
 
@@ -87,6 +92,12 @@ class Lookalikes:
             patch = queries.patches(self._library, [face_id])[face_id]
             self._signatures[index] = signature(open_patch(patch), start)
         return self._signatures[index]
+
+
+def _correlations(signatures: np.ndarray, patch: Picture, start: GreenBox) -> np.ndarray:
+    """With the face in that box, or with its mirror image if that is more alike."""
+    own = signature(patch, start)
+    return np.maximum(signatures @ own, signatures @ own.reshape(SIGNATURE_SIDE, -1)[:, ::-1].ravel())
 
 
 def _place(start: GreenBox, width: int, height: int) -> tuple[float, ...]:

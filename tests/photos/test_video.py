@@ -1,0 +1,85 @@
+import av
+import numpy as np
+import pytest
+
+from tests.photos.clips import write_clip
+from tests.shared import shared
+from tisc_desktop.errors import UserError
+from tisc_desktop.photos import video
+from tisc_desktop.photos.decode import decode
+from tisc_desktop.photos.video import open_video
+
+
+def numbered(count):
+    """Red tells a frame's number, and the top left corner is green."""
+    frames = np.full((count, 64, 96, 3), 60, np.uint8)
+    frames[..., 0] = 40 + 5 * np.arange(count)[:, None, None]
+    frames[:, :16, :16] = (0, 255, 0)
+    return frames
+
+
+def number_of(pixels):
+    assert pixels.shape == (64, 96, 3) and pixels[4, 4, 1] > 200
+    return round((pixels[32:, 48:, 0].mean() - 39) / 5)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "options"),
+    [
+        *((suffix, {}) for suffix in ("mp4", "MOV", "m4v", "mkv", "MTS")),
+        *((suffix, {"codec": "mpeg4"}) for suffix in ("avi", "3gp")),
+        ("webm", {"codec": "libvpx"}),
+        ("mov", {"codec": "libx265", "pixels": "yuv420p10le"}),
+        *(("mp4", {"rotation": degrees}) for degrees in (90, 180, 270)),
+    ],
+)
+def test_samples_are_upright_and_each_is_found_again_by_its_time(tmp_path, suffix, options):
+    path = write_clip(tmp_path / f"clip.{suffix}", numbered(30), **options)
+    with open_video(path) as clip:
+        samples = [(frame.time, number_of(frame.pixels())) for frame in clip.samples(2)]
+        assert clip.early_end() is None
+    assert samples == [(half / 2, 5 * half) for half in range(6)]
+    assert [(time, number_of(decode(path, time=time).pixels)) for time, _ in samples] == samples
+
+
+def test_a_varying_frame_rate_is_sampled_by_time(tmp_path):
+    times = [0, 0.02, 0.04, 0.6, 0.62, 3.25, 3.3, 3.5]
+    with open_video(write_clip(tmp_path / "a.mp4", numbered(8), times=times)) as clip:
+        samples = [(frame.time, number_of(frame.pixels())) for frame in clip.samples(2)]
+    assert samples == [(0, 0), (0.6, 3), (3.25, 5), (3.5, 7)]
+
+
+@pytest.mark.parametrize(("curve", "signal"), [("arib-std-b67", 0.38), ("smpte2084", 0.38)])
+def test_hdr_grey_comes_out_as_mid_grey(tmp_path, curve, signal):
+    """ITU-R BT.2408 puts a grey card at 38% of the signal on both curves."""
+    frames = np.full((2, 64, 64, 3), round(255 * signal), np.uint8)
+    options = {"x265-params": f"log-level=none:pools=none:transfer={curve}"}
+    path = write_clip(tmp_path / "a.mov", frames, codec="libx265", pixels="yuv420p10le", **options)
+    with av.open(str(path)) as file:
+        assert next(file.decode()).color_trc in (16, 18)
+    assert decode(path, time=0).pixels.mean() == pytest.approx(100, abs=6)
+
+
+def test_a_cut_between_two_real_clips_of_one_room_is_found_and_movement_is_not(tmp_path):
+    frames = []
+    for name in ("want", "milk"):
+        with open_video(shared(f"data/sources/videos/{name}.mkv")) as clip:
+            frames += [frame.pixels()[::2, ::2] for frame in clip.samples(30)][:40]
+    with open_video(write_clip(tmp_path / "a.mp4", frames, 30)) as clip:
+        assert [frame.time for frame in clip.samples(2) if frame.after_cut] == [1.5]
+
+
+def test_a_video_past_a_limit_is_refused_from_its_header(tmp_path, monkeypatch):
+    path = write_clip(tmp_path / "a.mkv", numbered(2), times=[0, 5 * 3600])
+    with pytest.raises(UserError, match="longer than the limit of 4 hours"):
+        decode(path, time=0)
+    monkeypatch.setattr(video, "MAX_FRAME_PIXELS", 100)
+    with pytest.raises(UserError, match="96 × 64 pixels the video is over the limit"):
+        decode(path, time=0)
+
+
+def test_a_playlist_under_a_videos_name_is_not_followed(tmp_path):
+    write_clip(tmp_path / "other.mp4", numbered(2))
+    (tmp_path / "a.mp4").write_text("ffconcat version 1.0\nfile other.mp4\n")
+    with pytest.raises(UserError, match="not a video"):
+        decode(tmp_path / "a.mp4", time=0)
