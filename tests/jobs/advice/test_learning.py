@@ -66,7 +66,7 @@ def test_answers_about_some_faces_move_the_chances_of_those_like_them(album, ann
     assert not set(sister[:4]) & set(advisor.likely_faces(group_id))
     assert chance(advisor, group_id, sister[4:]) < 0.7 * before[0]
     decisions.accept(album.library, dict.fromkeys(younger[:4], group_id))
-    assert chance(advisor, group_id, younger[4:]) > max(0.8, before[1])
+    assert chance(advisor, group_id, younger[4:]) > 1.25 * before[1]
 
 
 def test_a_face_is_guessed_by_its_looks_wherever_it_is_filed(album, anna):
