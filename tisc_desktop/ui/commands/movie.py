@@ -19,7 +19,7 @@ _FILES = {
 }
 
 
-@command("Face Mo&vie…", "Ctrl+Shift+M", lambda now: now.one_group)
+@command("Face Mo&vie…", "Ctrl+Shift+M", lambda now: now.one_group, "play")
 def movie(scope: Scope) -> None:
     MovieDialog(scope.parent, scope.context, scope.now.groups[0], partial(_save, scope))
 
