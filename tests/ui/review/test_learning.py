@@ -147,6 +147,8 @@ def test_same_person_counts_its_questions_asks_about_people_first_and_can_ignore
     assert (page.subtitle.text(), "Group 6" in app.sizes, app.sizes["Gran"]) == ("1 to go", False, 5)
     app.click(page.ignore_button)
     assert {face.state for face in app.faces(halves[0])} == {"ignored"}
+    app.click("See Your People")
+    assert app.pages.place.view == View.PEOPLE
 
 
 def test_several_selected_people_are_confirmed_at_once(app):

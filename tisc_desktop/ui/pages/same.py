@@ -59,11 +59,12 @@ class SamePage(Page):
         self._onward = widgets.button(
             "Go On to “Likely Faces”", lambda: context.go.emit(Place(View.LIKELY)), "primary"
         )
+        self._people = widgets.button("See Your People", context.actions["go_people"].trigger)
         waiting = widgets.column(
             STRETCH,
             widgets.picture("same", 56),
             self.message,
-            widgets.row(STRETCH, self._onward, self._again, STRETCH),
+            widgets.row(STRETCH, self._onward, self._people, self._again, STRETCH),
             STRETCH,
             spacing=14,
         )
@@ -80,8 +81,8 @@ class SamePage(Page):
     def enter(self, place: Place) -> None:
         self._show(([], 0))
         self.message.setText("Comparing the groups…")
-        self._again.hide()
-        self._onward.hide()
+        for button in (self._again, self._onward, self._people):
+            button.hide()
         super().enter(place)
 
     def refresh(self) -> None:
@@ -105,7 +106,8 @@ class SamePage(Page):
         suggestions, count = found
         groups = self.context.session.summary.groups
         self.subtitle.setText(f"{count:,} to go")
-        self._onward.setVisible(any(group.named for group in groups.values()))
+        for button in (self._onward, self._people):
+            button.setVisible(any(group.named for group in groups.values()))
         self.question = question = next(iter(suggestions), None)
         self._faces.setCurrentIndex(int(question is not None))
         self.message.setText("No more likely pairs")

@@ -79,11 +79,12 @@ class WhoPage(Page):
         self.done = widgets.label(role="title", centred=True)
         self.again = widgets.button("Show Skipped Groups", self._unskip)
         self.onward = widgets.button("Go On to “Same Person?”", context.actions["go_same"].trigger, "primary")
+        self._people = widgets.button("See Your People", context.actions["go_people"].trigger)
         finished = widgets.column(
             STRETCH,
             widgets.picture("confirm", 56),
             self.done,
-            widgets.row(STRETCH, self.onward, self.again, STRETCH),
+            widgets.row(STRETCH, self.onward, self._people, self.again, STRETCH),
             STRETCH,
             spacing=14,
         )
@@ -121,6 +122,7 @@ class WhoPage(Page):
             if had_focus:
                 self.setFocus()
         if group is None:
+            self._people.setVisible(bool(summary.people))
             self.again.setVisible(bool(summary.unnamed))
             self.done.setText(
                 f"You skipped {counted(len(summary.unnamed), 'group')}"
