@@ -1,21 +1,17 @@
-"""The export's speed, and its search for near-duplicates."""
+"""The export's speed."""
 
 import time
-from collections import Counter
 
-from PIL import Image, ImageEnhance
+from PIL import Image
 
 from tests.benchmarks import datasets
 from tests.benchmarks.harness import Run, row
 from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.jobs import models
-from tisc_desktop.jobs.export import choice as export_choice
 from tisc_desktop.jobs.export import export
 from tisc_desktop.jobs.scan import add_folder, scan
-from tisc_desktop.library import search
 from tisc_desktop.library.database import Library
 from tisc_desktop.photos.decode import decode
-from tisc_desktop.progress import silent
 from tisc_desktop.records import FacesMode
 
 
@@ -55,33 +51,4 @@ def export_speed(run: Run) -> None:
     run.report("Speed against only decoding the photos on one thread", ratios, unit="×", digits=2)
     run.note(
         "20 LFW photos, enlarged to a face of about 600 pixels and given grain; the `tisc` preset as PNG."
-    )
-
-
-@row("near-duplicates")
-def near_duplicates(run: Run) -> None:
-    """Near-duplicates in an export"""
-    dropped, kept = [], []
-    for seed in run.seeds:
-        folder = run.scratch / f"copies-{seed}"
-        folder.mkdir()
-        for path in _some_photos(run, 50, seed):
-            photo = Image.open(path)
-            photo.save(folder / f"{path.stem}-original.jpg", quality=95)
-            photo.resize((140, 140)).save(folder / f"{path.stem}-small.jpg", quality=55)
-            harsh = ImageEnhance.Contrast(photo.crop((23, 11, 230, 240))).enhance(1.4)
-            harsh.convert("L").save(folder / f"{path.stem}-edited.jpg")
-        with _main_faces(run, folder) as library:
-            faces = len(search.face_ids(library, search.Selection()))
-            choice = export_choice.choose(
-                library, ExportOptions(include="all", drop_near_duplicates=True), silent
-            )
-        shots = {photo.path.name.rpartition("-")[0] for photo in choice.photos.values()}
-        left = Counter(choice.photos[face.photo_id].path.name.rpartition("-")[0] for face in choice.faces)
-        dropped.append(100 * (1 - (left.total() - len(left)) / (faces - len(shots))))
-        kept.append(100 * len(left) / len(shots))
-    run.report("Copies left out", dropped, unit="%")
-    run.report("Different shots kept", kept, unit="%")
-    run.note(
-        "5 people × 10 LFW photos, each also shrunk and recompressed, and cropped, made harsher and grey."
     )

@@ -59,17 +59,17 @@ def near_copies(
         named = {
             face.id: groups[face.group_id] for face in faces if face.group_id and groups[face.group_id].named
         }
+        photos = queries.photos(library, {face.photo_id for face in faces})
         faces.sort(
             key=lambda face: (
                 face.id in flagged,
                 face.state is not FaceState.CONFIRMED,
                 -named[face.id].faces if face.id in named else 0,
-                -face.quality,
-                -face.box.width,
+                -round(face.quality, 1),  # Copies differ a little by chance.
+                -photos[face.photo_id].width * photos[face.photo_id].height,
                 face.id,
             )
         )
-        photos = queries.photos(library, {face.photo_id for face in faces})
         conflict = len(set(named.values())) > 1
         people = (
             groups[face.group_id].label
