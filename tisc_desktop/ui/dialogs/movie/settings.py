@@ -1,16 +1,19 @@
 """The options of a face movie, remembered from one to the next."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QSpinBox, QWidget
 
 from tisc_desktop.jobs.movie.options import MOST_FACES, MovieOptions
-from tisc_desktop.photos.cloud import CloudFiles
 from tisc_desktop.ui import widgets
 from tisc_desktop.ui.context import Context
 from tisc_desktop.ui.dialogs.dialog import form
 from tisc_desktop.wording import counted
+
+if TYPE_CHECKING:
+    from tisc_desktop.photos.cloud import CloudFiles
 
 _SPEEDS = {"Very slow": 3.0, "Slow": 1.5, "Normal": 0.8, "Fast": 0.4, "Very fast": 0.2}
 _SOUNDS = "Sound (*.mp3 *.m4a *.aac *.wav *.aif *.aiff *.flac *.ogg *.opus *.wma);;All files (*)"
@@ -78,7 +81,7 @@ class Settings(QWidget):
             fetch_cloud_files=self.fetch.isChecked(),
         )
 
-    def offer_download(self, files: CloudFiles) -> None:
+    def offer_download(self, files: "CloudFiles") -> None:
         self.fetch.setText(f"Download {counted(len(files.paths), 'photo')} from the cloud")
         self.fetch.setToolTip(f"{files.warning} Without them, the library's small pictures stand in.")
         self.fetch.setVisible(bool(files))
