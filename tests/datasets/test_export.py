@@ -109,6 +109,7 @@ def test_webdataset_reads_the_shards(album, api, out):
 def test_datasets_loads_any_mix_of_dates_and_times(album, api, tmp_path):
     for name in ("Anna", "Anna", "Ben", "Ben"):
         album.add(name)
+    album.library.execute("UPDATE photos SET time = 2 WHERE id = 2")
     folders = []
     for precisions in (
         ("year", "second", "second", "day"),
@@ -125,6 +126,7 @@ def test_datasets_loads_any_mix_of_dates_and_times(album, api, tmp_path):
         summary = api.export(folders[-1], size=8, split=(1, 0, 1), split_by="person").summary
         assert len({line["split"] for line in manifest(folders[-1]).values()}) == 2
     assert "“taken_at” is null throughout" in summary
+    assert "“time” is null throughout" in summary
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HOME": str(tmp_path / "hub")}
     command = [sys.executable, "-c", LOAD, *folders]
     done = subprocess.run(command, cwd=tmp_path, env=os.environ | offline, capture_output=True, text=True)

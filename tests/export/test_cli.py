@@ -13,7 +13,7 @@ from PIL import Image
 
 from tests.export.album import contents, manifest
 from tests.shared import shared
-from tisc_desktop import __version__
+from tisc_desktop import __version__, open_library
 from tisc_desktop.cli import library as cli_library
 from tisc_desktop.jobs import group as group_job
 from tisc_desktop.jobs import saved_options
@@ -132,6 +132,14 @@ def test_a_person_whose_photos_are_gone_can_be_forgotten(on_album, album):
     assert "“Anna” was erased" in on_album("forget", "Anna", "--yes").err
     assert album.library.column("SELECT name FROM names") == []
     assert album.library.column("SELECT id FROM faces") == [2, 3, 4]
+
+
+def test_the_api_forgets_absent_people_too(album):
+    album.add("Anna")
+    album.library.execute("UPDATE faces SET present = 0")
+    with open_library(album.library.path) as library:
+        library.forget("Anna")
+    assert album.library.column("SELECT name FROM names") == []
 
 
 def test_grouping_without_options_takes_those_of_the_window(on_album, album, monkeypatch):
