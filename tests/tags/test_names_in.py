@@ -46,6 +46,18 @@ def test_picasas_boxes_lie_on_the_stored_image_and_nobody_is_nobody(library, tmp
     assert verdicts(library) == {1: "Anna", 2: None}
 
 
+def test_picasas_names_stay_when_a_photo_is_renamed_and_go_when_it_drops_them(library, photo):
+    ini = put(photo.with_name(".picasa.ini"), INI)
+    scanned(library, photo.parent)
+    photo.rename(photo.with_name("new.jpg"))
+    scan(library)
+    assert verdicts(library) == {1: "Zoë 100%", 2: None}
+    for listing in (INI.replace("img.JPG", "new.jpg"), "[new.jpg]\nstar=yes"):
+        put(ini, listing)
+        scan(library)
+    assert verdicts(library) == {1: None, 2: None}
+
+
 def test_picasas_contacts_win_and_are_remembered(library, photo, tmp_path):
     put(photo.with_name(".picasa.ini"), INI)
     scanned(library, photo.parent)

@@ -79,6 +79,17 @@ def test_their_regions_stay_with_their_faces_through_a_mirroring(library, photo,
     assert {face: name for face, name in verdicts(library).items() if name} == before
 
 
+def test_a_write_moves_their_region_from_under_ours(library, photo):
+    put(sidecar_of(photo), packet([("Ben", RIGHT)]))
+    scanned(library, photo.parent)
+    decisions.name_faces(library, [1], "Anna")
+    decisions.ignore(library, [2])
+    save_photo(photo, np.fliplr(couple()))
+    scan(library)
+    write_tags(library)
+    assert sides_in(sidecar_of(photo)) == [("Anna", "right"), ("Ben", "left")]
+
+
 def test_a_bystanders_region_waits_for_its_face(library, photo):
     put(sidecar_of(photo), packet([("Anna", LEFT), ("Ben", RIGHT)]))
     scanned(library, photo.parent, faces_mode=FacesMode.MAIN)

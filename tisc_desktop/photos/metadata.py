@@ -1,7 +1,7 @@
 """All that a file and its neighbours say about a picture: who is in it, and when it was taken."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -80,7 +80,7 @@ class Metadata:
     @property
     def tags(self) -> tuple[FaceTag, ...]:
         """Each tagged face once, before a library has its say."""
-        found, _ = regions.joined([source.regions for source in self.sources if not source.doubtful])
+        found = regions.one_for_each_face([one.regions for one in self.sources if not one.doubtful])
         return tuple(FaceTag(box, one.name) for one in found if (box := self.canvas.box(one.area)))
 
 
@@ -129,24 +129,17 @@ def read_metadata(path: Path, header: Header | None, beside: Beside | None = Non
     inside = _inside_video(path) if header is None else _inside_photo(path, header)
     sources, facts, problems = list(inside.sources), takeout.Facts(), []
     for name in beside.stamped:
-        kind = SourceKind.SIDECAR if name[:-4].lower() == path.name.lower() else SourceKind.SHORT_SIDECAR
-        kind = SourceKind.PICASA if name == beside.picasa else kind
         file = path.with_name(name)
-        source = Source(kind, file=name, stamp=stamp_of(file))
+        source = Source(_kind_of(name, path, beside), file=name, stamp=stamp_of(file))
         try:
             if source.stamp and source.stamp[0] > MAX_BESIDE_BYTES:
                 raise ValueError(f"it is over the limit of {MAX_BESIDE_BYTES // 10**6} MB")
             if name == beside.takeout:
                 facts = takeout.read(file)
-            elif kind is SourceKind.PICASA:
-                listed = [one for one in picasa.read_regions(file, path.name) if inside.canvas.box(one.area)]
-                sources.append(replace(source, regions=tuple(regions.joined([listed])[0])))
-            elif (content := file.read_bytes()).strip(b"\0 \t\r\n"):
-                document = xmp.parse(content)
-                rivals = beside.namesakes if kind is SourceKind.SHORT_SIDECAR else ()
-                if (fits := _fits(document, path, inside, rivals)) is not False:
-                    source = replace(source, date=_sidecar_date(document), doubtful=fits is None)
-                    sources.append(_with_xmp(source, document, inside.canvas))
+            elif name == beside.picasa:
+                sources += _from_picasa(source, file, path, inside.canvas)
+            else:
+                sources += _from_sidecar(source, file, path, inside, beside)
         except (OSError, ValueError, RecursionError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             problems.append((name, f"Its names and dates can't be read: {cause}."))
@@ -159,6 +152,30 @@ def read_metadata(path: Path, header: Header | None, beside: Beside | None = Non
         people=facts.people,
         problems=tuple(problems),
     )
+
+
+def _kind_of(name: str, photo: Path, beside: Beside) -> SourceKind:
+    if name == beside.picasa:
+        return SourceKind.PICASA
+    return SourceKind.SIDECAR if name.lower() == f"{photo.name.lower()}.xmp" else SourceKind.SHORT_SIDECAR
+
+
+def _from_picasa(source: Source, ini: Path, photo: Path, canvas: Canvas) -> Iterator[Source]:
+    if (listed := picasa.read_regions(ini, photo.name)) is not None:
+        found, _ = regions.joined([[region for region in listed if canvas.box(region.area)]])
+        yield replace(source, regions=tuple(found))
+
+
+def _from_sidecar(
+    source: Source, file: Path, photo: Path, inside: Metadata, beside: Beside
+) -> Iterator[Source]:
+    """Nothing if it is empty, or another photo's."""
+    if (content := file.read_bytes()).strip(b"\0 \t\r\n"):
+        document = xmp.parse(content)
+        rivals = beside.namesakes if source.kind is SourceKind.SHORT_SIDECAR else ()
+        if (fits := _fits(document, photo, inside, rivals)) is not False:
+            source = replace(source, date=_sidecar_date(document), doubtful=fits is None)
+            yield _with_xmp(source, document, inside.canvas)
 
 
 def _inside_video(path: Path) -> Metadata:

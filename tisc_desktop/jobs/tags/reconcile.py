@@ -31,7 +31,7 @@ def expected_faces(
     written_by_format_1 = tag_store.has_format_1_mark(library, photo_id)
     return [
         FaceTag(box, region.name)
-        for region in regions.joined(lists)[0]
+        for region in regions.one_for_each_face(lists)
         if not (region.forgotten or recalled(region, settled) or (region.marked and written_by_format_1))
         and (box := metadata.canvas.box(region.area))
     ]

@@ -116,9 +116,12 @@ class _RegionEdits:
         after = []
         for number, old in enumerate(held):
             new = self._wanted(old)
-            if new and self._is_astray(new) and (new.added_here or new.face_id in self._names):
-                new = None if new.face_id in covered else self._moved(number, new)
+            # Other programs' regions move too, or one could be left on top of ours.
+            if new and self._is_astray(new) and new.face_id not in covered:
+                new = self._moved(number, new)
                 covered.add(old.face_id)
+            elif new and self._is_astray(new) and (new.added_here or new.face_id in self._names):
+                new = None
             if new is None:
                 self._sidecar.remove(number)
                 continue

@@ -18,12 +18,12 @@ _FACE = re.compile(r"rect64\(([0-9a-f]{1,16})\) *, *([0-9a-f]+)")
 _NOBODY = "f" * 16
 
 
-def read_regions(ini: Path, photo_name: str) -> list[Region]:
-    """Raises ValueError if the file can't be understood."""
+def read_regions(ini: Path, photo_name: str) -> list[Region] | None:
+    """None if Picasa doesn't know a photo of that name. Raises ValueError if the file can't be understood."""
+    if (section := _sections(ini).get(_folded(photo_name))) is None:
+        return None
     regions = []
-    for corners, contact in _FACE.findall(
-        _sections(ini).get(_folded(photo_name), {}).get("faces", "").lower()
-    ):
+    for corners, contact in _FACE.findall(section.get("faces", "").lower()):
         left, top, right, bottom = (int(corners, 16) >> shift & 0xFFFF for shift in (48, 32, 16, 0))
         area = Area(
             *(part / 65536 for part in ((left + right) / 2, (top + bottom) / 2, right - left, bottom - top))

@@ -1,5 +1,6 @@
 """Face regions, which lie on the stored image, and their boxes in the upright photo."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,8 +11,8 @@ from tisc_desktop.geometry import Box
 
 # Programs draw boxes of quite different sizes around one face.
 _SAME_FACE_OVERLAP = 0.25
-# In one list, boxes that differ in name are two people cheek to cheek unless they nearly coincide.
-_SAME_REGION_OVERLAP = 0.7
+# Below this, two boxes of one list may be two people cheek to cheek.
+_SAME_PLACE_OVERLAP = 0.7
 
 # For each EXIF orientation, from the stored image to the upright one, about their centres.
 TURNS = {
@@ -78,15 +79,23 @@ class Region(NamedTuple):
     forgotten: bool = False  # Its name was taken out, as that of a person whom the user had us forget.
 
 
-def twin(region: Region, among: Sequence[Region], *, same_list: bool) -> int | None:
-    """The index of the region that is this one again, from its own list or from a more trusted one."""
-    for index, other in enumerate(among):
-        overlap, same_name = region.area.overlap(other.area), bool(region.name) and region.name == other.name
-        if overlap >= (_SAME_REGION_OVERLAP if same_list and not same_name else _SAME_FACE_OVERLAP):
-            return index
-    if region.name and not same_list:
-        return next((index for index, other in enumerate(among) if other.name == region.name), None)
-    return None
+def _twin_in_a_better_list(region: Region, among: Sequence[Region]) -> int | None:
+    near = (index for index, one in enumerate(among) if region.area.overlap(one.area) >= _SAME_FACE_OVERLAP)
+    namesakes = (index for index, one in enumerate(among) if region.name and one.name == region.name)
+    return next(
+        itertools.chain(sorted(near, key=lambda index: among[index].name != region.name), namesakes), None
+    )
+
+
+def _is_repeat(region: Region, other: Region) -> bool:
+    """Within one list."""
+    if region.name and other.name:
+        return region.name == other.name and region.area.overlap(other.area) >= _SAME_FACE_OVERLAP
+    return coincide(region, other)
+
+
+def coincide(region: Region, other: Region) -> bool:
+    return region.area.overlap(other.area) >= _SAME_PLACE_OVERLAP
 
 
 def joined(lists: Sequence[Sequence[Region]]) -> tuple[list[Region], list[int]]:
@@ -96,9 +105,11 @@ def joined(lists: Sequence[Sequence[Region]]) -> tuple[list[Region], list[int]]:
     for regions in lists:
         earlier = len(faces)
         for region in regions:
-            index = twin(region, faces[:earlier], same_list=False)
-            if index is None and (own := twin(region, faces[earlier:], same_list=True)) is not None:
-                index = earlier + own
+            index = _twin_in_a_better_list(region, faces[:earlier])
+            if index is None:
+                index = next(
+                    (one for one in range(earlier, len(faces)) if _is_repeat(region, faces[one])), None
+                )
             if index is None:
                 index = len(faces)
                 faces.append(region)
@@ -106,3 +117,11 @@ def joined(lists: Sequence[Sequence[Region]]) -> tuple[list[Region], list[int]]:
                 faces[index] = faces[index]._replace(name=region.name)
             places.append(index)
     return faces, places
+
+
+def one_for_each_face(lists: Sequence[Sequence[Region]]) -> list[Region]:
+    """As `joined`, and of regions in one place under several names, only the first."""
+    faces, _ = joined(lists)
+    return [
+        one for index, one in enumerate(faces) if not any(coincide(one, other) for other in faces[:index])
+    ]
