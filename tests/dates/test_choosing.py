@@ -2,6 +2,7 @@
 
 import shutil
 
+import av
 import numpy as np
 import pytest
 
@@ -16,7 +17,7 @@ from tisc_desktop.library.dates import Shift
 
 
 def shown(library):
-    photo_ids = library.column("SELECT photo_id FROM files WHERE NOT missing")
+    photo_ids = library.column("SELECT photo_id FROM files WHERE NOT missing AND photo_id")
     return [date.explained for date in dates.of_photos(library, photo_ids).values()]
 
 
@@ -80,6 +81,19 @@ def test_the_date_that_we_copied_to_a_sidecar_does_not_hide_a_correction(library
     put(sidecar_of(photo), sidecar_of(photo).read_text("utf-8").replace(">2020-03", ">2018-03"))
     scan(library)
     assert shown(library) == ["4 March 2018, 05:06 (from its sidecar)"]
+
+
+def test_a_videos_frames_have_its_date(library, tmp_path):
+    (tmp_path / "clips").mkdir()
+    with av.open(tmp_path / "clips" / "VID_20180102_030405.mp4", "w") as container:
+        stream = container.add_stream("mpeg4", rate=2, width=300, height=210, bit_rate=10**6)
+        for frame in [*[av.VideoFrame.from_ndarray(couple(), "rgb24") for _ in range(3)], None]:
+            container.mux(stream.encode(frame))
+    scanned(library, tmp_path / "clips", videos=True)
+    assert set(shown(library)) == {"2 January 2018, 03:04 (from the file's name)"}
+    dates.set_date(library, [1], dates.parse("1987"))
+    scanned(library, tmp_path / "clips", frames_per_second=2)
+    assert set(shown(library)) == {"1987 (set by you)"}
 
 
 def test_a_frames_date_holds_for_its_whole_video(library):

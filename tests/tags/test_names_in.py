@@ -134,6 +134,17 @@ def test_a_real_takeouts_files_are_matched():
     }
 
 
+def test_a_takeout_counts_each_photo_once(library, tmp_path):
+    about = json.dumps({"photoTakenTime": {"timestamp": "1563105600"}, "people": [{"name": "Anna"}]})
+    for folder in ("Photos from 2019", "Holiday"):
+        photo = save_photo(tmp_path / "Takeout" / folder / "a.jpg", couple())
+        save_photo(photo.with_name("a-edited.jpg"), couple() // 2 + 60)
+        put(photo.with_name("a.jpg.supplemental-metadata.json"), about)
+    report = scanned(library, tmp_path / "Takeout")
+    assert (report.photos, report.faces, hinted(library)) == (1, 2, ["Anna"])
+    assert library.rows("SELECT substr(taken_at, 1, 7), taken_source FROM photos") == [("2019-07", "takeout")]
+
+
 def test_keywords_and_takeouts_people_are_hints_and_name_no_face(library, photo):
     save_photo(photo, couple(), packet(properties=listed("lr:hierarchicalSubject", "People|Family|Anna")))
     put(sidecar_of(photo), packet(properties=listed("digiKam:TagsList", "Personen/Ben", "Places/Paris")))
