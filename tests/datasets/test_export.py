@@ -16,9 +16,10 @@ from tisc_desktop import UserError
 from tisc_desktop.export import crops
 from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.geometry import Box
-from tisc_desktop.jobs.export import export
+from tisc_desktop.jobs.export import export, rendering
 from tisc_desktop.library import decisions
 from tisc_desktop.photos import discovery
+from tisc_desktop.photos.decode import decode
 
 LOAD = """
 import datasets, json, sys
@@ -106,10 +107,11 @@ def test_webdataset_reads_the_shards(album, api, out):
     assert contents(out) == earlier
 
 
-def test_datasets_loads_any_mix_of_dates_and_times(album, api, tmp_path):
+def test_datasets_loads_any_mix_of_dates_and_times(album, api, tmp_path, monkeypatch):
     for name in ("Anna", "Anna", "Ben", "Ben"):
         album.add(name)
     album.library.execute("UPDATE photos SET time = 2 WHERE id = 2")
+    monkeypatch.setattr(rendering, "decode", lambda path, time: decode(path))
     folders = []
     for precisions in (
         ("year", "second", "second", "day"),

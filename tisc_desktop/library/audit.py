@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tisc_desktop.library import history, queries
 from tisc_desktop.library.database import Library, id_list
-from tisc_desktop.records import Folder, clean_name
+from tisc_desktop.records import Folder
 from tisc_desktop.wording import counted
 
 
@@ -42,19 +42,6 @@ def flat_folders(library: Library) -> set[int]:
         library.column(
             "SELECT folder_id FROM files WHERE NOT missing GROUP BY 1 HAVING NOT max(instr(path, x'2f'))"
         )
-    )
-
-
-def current_name(library: Library, folder_name: str) -> str:
-    """What the user now calls the person of a folder, after renames and merges."""
-    return library.value(
-        """SELECT coalesce(
-               (SELECT name FROM names WHERE name = :name),
-               (SELECT names.name FROM imported_names LEFT JOIN merges USING (group_id)
-                JOIN names ON names.group_id = coalesce(into_id, imported_names.group_id)
-                WHERE imported_names.name = :name LIMIT 1),
-               :name)""",
-        {"name": clean_name(folder_name)},
     )
 
 

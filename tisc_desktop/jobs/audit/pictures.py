@@ -13,8 +13,9 @@ from tisc_desktop.jobs.audit.findings import Finding, Kind
 from tisc_desktop.jobs.audit.folders import FolderNames, main_face_id
 from tisc_desktop.library import audit, queries
 from tisc_desktop.library.database import Library
+from tisc_desktop.library.imported_names import current_name
 from tisc_desktop.progress import Progress, Step
-from tisc_desktop.records import Face, FaceState
+from tisc_desktop.records import Face, FaceState, clean_name
 
 _PATCH_BATCH = 200
 _NO_FACE_SCORE = 0.25  # Below every other finding: most such photos do no harm.
@@ -92,7 +93,7 @@ def files_under_two_labels(library: Library, label_findings: Iterable[Finding]) 
     wrong = {one.face_ids[0]: one.people for one in label_findings if one.kind is Kind.WRONG_LABEL}
     for photo_id, files in audit.photo_files(library, copied_only=True).items():
         person_of = {
-            file.path: audit.current_name(library, name)
+            file.path: current_name(library, clean_name(name))
             for file in files
             if file.folder.names_from_folders and (name := names.of(file))
         }
@@ -117,6 +118,6 @@ def photos_without_faces(library: Library) -> Iterator[Finding]:
             Kind.NO_FACE,
             _NO_FACE_SCORE,
             sources=tuple(file.path for file in own),
-            people=tuple(dict.fromkeys(audit.current_name(library, name) for name in people if name)),
+            people=tuple(dict.fromkeys(current_name(library, clean_name(name)) for name in people if name)),
             photo_id=photo_id,
         )
