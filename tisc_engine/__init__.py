@@ -1,17 +1,20 @@
 """Transformation Invariant Subspace Clustering."""
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tisc_engine.aligner import JointAligner
+    from tisc_engine.clustering import SubspaceClustering
     from tisc_engine.estimator import TISC
 
-__all__ = ["TISC"]
+__all__ = ["TISC", "JointAligner", "SubspaceClustering"]
+
+_MODULES = {"TISC": "estimator", "JointAligner": "aligner", "SubspaceClustering": "clustering"}
 
 
 def __getattr__(name: str) -> Any:
-    """Import the estimator on first use, so that the other modules load without scikit-learn."""
-    if name != "TISC":
+    """Import an estimator on first use, so that the other modules load without scikit-learn."""
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from tisc_engine.estimator import TISC
-
-    return TISC
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,50 +1,59 @@
-"""From aligned images to the graph that Normalized Cuts divides."""
+"""From feature vectors to the graph that Normalized Cuts divides, and from new vectors into that graph."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
 
 from tisc_engine import self_expression
-from tisc_engine.descriptors import Describer
-from tisc_engine.neighbours import unit
-from tisc_engine.transforms import compose, stretch_over
-from tisc_engine.warping import Stack
+from tisc_engine.parameters import CLUSTERING
 
-# Alignment wants a smooth reconstruction, and the final Z a sharper one.
-_FINAL_LAM_SHARE = 0.4
-_EDGE_LAM = 3.0
-_LARGEST_AREA = 96 * 72
-_BATCH = 64
+if TYPE_CHECKING:
+    from tisc_engine.spectral import Affinity
+
+_BATCH = 256
 
 
 def of_pixels(rows: np.ndarray, lam: float) -> np.ndarray:
     """The paper's: dense magnitudes of Z on the unit rows of an alignment with this λ."""
-    return self_expression.affinity(rows, lam * _FINAL_LAM_SHARE)
+    return self_expression.affinity(rows, lam * CLUSTERING.dense_lam_share)
 
 
-def of_edges(
-    images: Sequence[np.ndarray], transforms: np.ndarray, frame_shape: tuple[int, int], keep: int
-) -> sparse.csr_array:
-    """The largest positive coefficients of Z on the gradient descriptors of the aligned images."""
-    if not len(images):
-        return sparse.csr_array((0, 0), dtype=np.float32)
-    # As finely as the images allow, at least twice the frame, in the descriptor's multiples of 8 pixels.
-    step = np.sqrt(np.median(np.abs(np.linalg.det(transforms[:, :, :2]))))
-    zoom = min(max(step, 2), np.sqrt(_LARGEST_AREA / np.prod(frame_shape)))
-    height, width = (8 * max(round(side * zoom / 8), 1) for side in frame_shape)
-    describe = Describer((height, width), face=False)
-    finer = compose(transforms, stretch_over((height, width), frame_shape))
-    parts = []
-    for first in range(0, len(images), _BATCH):
-        part = slice(first, first + _BATCH)
-        stack = Stack(images[part], finer[part], (height, width), blur=0.5)
-        warped = stack.warp(np.zeros((len(stack), 0)))
-        parts.append(describe(255 * warped.bordered[:, 1:-1, 1:-1]))
-    edges = np.concatenate(parts)
-    visible = edges.any(axis=1)
-    if visible.sum() > 2:
-        edges[visible] -= edges[visible].mean(axis=0, dtype=np.float64)
-    # Copies of one image leave only rounding errors, which mustn't be scaled up.
-    edges[np.vecdot(edges, edges) < 1e-3] = 0
-    return self_expression.sparse_affinity(unit(edges), _EDGE_LAM, keep)
+@dataclass(frozen=True, eq=False)
+class ExpressionGraph:
+    """Unit rows, each linked to those that rebuild it."""
+
+    rows: np.ndarray  # (n, m)
+    lam: float
+    n_neighbors: int | None  # The largest positive coefficients that a row keeps. None keeps all magnitudes.
+
+    def affinity(self) -> Affinity:
+        if self.n_neighbors is None:
+            return self_expression.affinity(self.rows, self.lam)
+        return self_expression.sparse_affinity(self.rows, self.lam, self.n_neighbors)
+
+    @cached_property
+    def coefficients(self) -> np.ndarray:
+        """Zᵀ, shape (n, n): row i holds the weights that rebuild row i."""
+        return self_expression.coefficients(self.rows, self.lam).T
+
+    def likeliest_labels(self, new_rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """For each new row, the label whose rows have the greatest part in rebuilding it."""
+        membership = labels[:, None] == np.arange(labels.max() + 1)
+        found = np.empty(len(new_rows), labels.dtype)
+        for first in range(0, len(new_rows), _BATCH):
+            part = slice(first, first + _BATCH)
+            weights = new_rows[part] @ self._projection.T
+            links = np.abs(weights) if self.n_neighbors is None else np.maximum(weights, 0)
+            if self.n_neighbors is not None and self.n_neighbors < len(labels):
+                links[links < np.partition(links, -self.n_neighbors)[:, [-self.n_neighbors]]] = 0
+            # Squares, or a large cluster would win by its many small weights.
+            found[part] = (links**2 @ membership).argmax(axis=1)
+        return found
+
+    @cached_property
+    def _projection(self) -> np.ndarray:
+        return self_expression.ridge_projection(self.rows, self.lam)

@@ -7,6 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from tisc_engine import self_expression
+from tisc_engine.parameters import ALIGNMENT
 from tisc_engine.transforms import PARAMETER_COUNTS, compose, invert, to_matrices, to_parameters
 from tisc_engine.warping import Stack, Warped
 
@@ -15,14 +16,7 @@ Model = Callable[[np.ndarray], tuple[np.ndarray, float]]
 # From the samples, their residuals, their offsets (n, p) and the prior weight, each image's step (n, p).
 Update = Callable[[Warped, np.ndarray, np.ndarray, float], np.ndarray]
 
-MOMENTUM = 0.65
-
-# Beyond these changes (shift, angle, log-scale, shear) an image has lost its subject.
-_LIMITS = np.array([1.5, 1.5, np.pi / 2, 0.8, 0.8, 0.8])
-_LONGEST_STEP = 0.15
-_PATIENCE = 5
-_LEAST_GAIN = 1e-3
-_WORST_SETBACK = 0.05
+MOMENTUM = ALIGNMENT.momentum
 
 
 class Stop(StrEnum):
@@ -52,20 +46,13 @@ class Alignment:
 
 
 def suitable_lam(stack: Stack) -> float:
-    """A λ that grows with the images' variance: about 0.04 for grey faces, and 1 for digits.
-
-    A smaller λ aligns more exactly, but reaches less far. A large stack needs a larger one, or it would
-    explain any misalignment.
-    """
-    rows = stack.warp(np.zeros((len(stack), 0))).rows
-    rows = rows[rows.any(axis=1)]
-    variance = float(rows.var(axis=0).sum()) if len(rows) else 0
-    return min(max(3 * variance**1.5, 0.035), 1.0) * max(1, len(rows) / 500)
+    """A λ for the images as they start."""
+    return self_expression.suitable_lam(stack.at_start().rows)
 
 
 def prior_weight_for_few(count: int) -> float:
     """The weight that keeps a small stack, whose images explain each other poorly, near its start."""
-    return 12 / max(count, 1)
+    return ALIGNMENT.prior_images / max(count, 1)
 
 
 hold_for_few = prior_weight_for_few
@@ -93,28 +80,28 @@ def single_steps(
     """Eq. 19, Δτ_i = −J_i⁺ r_i: each image moves as if the others stood still."""
     size = offsets.shape[1]
     curvatures, slopes = warped.normal_equations(residuals, size)
-    springs, damping = stiffness(curvatures, residuals, prior_weight)
-    curvatures += (springs + damping)[:, :, None] * np.eye(size)
-    return -np.linalg.solve(curvatures, (slopes + springs * offsets)[:, :, None])[:, :, 0]
+    prior, damping = regularisers(curvatures, residuals, prior_weight)
+    curvatures += (prior + damping)[:, :, None] * np.eye(size)
+    return -np.linalg.solve(curvatures, (slopes + prior * offsets)[:, :, None])[:, :, 0]
 
 
-def stiffness(
+def regularisers(
     curvatures: np.ndarray, residuals: np.ndarray, prior_weight: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each image's spring towards its start, and the damping of its step, both of shape (n, 1).
+    """Each image's prior weight, which pulls it towards its start, and its step's damping: each (n, 1).
 
-    The less an image resembles its reconstruction, the less that should move it, so the spring grows with
+    The less an image resembles its reconstruction, the less that should move it, so the weight grows with
     the residual. The damping stands in for the pseudo-inverse where an image leaves a direction free.
     """
-    springs = prior_weight * np.vecdot(residuals, residuals)
+    prior = prior_weight * np.vecdot(residuals, residuals)
     damping = 1e-5 * np.trace(curvatures, axis1=1, axis2=2) + 1e-12
-    return springs[:, None], damping[:, None]
+    return prior[:, None], damping[:, None]
 
 
 class Motion:
     """Each image's change since its start, with the speed that it has gathered."""
 
-    def __init__(self, count: int, size: int, momentum: float) -> None:
+    def __init__(self, count: int, size: int, momentum: float = ALIGNMENT.momentum) -> None:
         self.offsets = np.zeros((count, size))
         self.diverged = np.zeros(count, bool)
         self._velocities = np.zeros((count, size))
@@ -124,12 +111,12 @@ class Motion:
         size, velocities = steps.shape[1], self._velocities[chosen]
         # An image that has overshot starts again from rest.
         velocities = steps + self._momentum * velocities * (np.vecdot(steps, velocities) > 0)[:, None]
-        velocities *= _LONGEST_STEP / np.maximum(
-            np.linalg.norm(velocities, axis=1, keepdims=True), _LONGEST_STEP
+        velocities *= ALIGNMENT.longest_step / np.maximum(
+            np.linalg.norm(velocities, axis=1, keepdims=True), ALIGNMENT.longest_step
         )
         offsets = to_parameters(compose(to_matrices(self.offsets[chosen]), to_matrices(velocities)))[:, :size]
         self._velocities[chosen], self.offsets[chosen] = velocities, offsets
-        self.diverged[chosen] |= (np.abs(offsets) > _LIMITS[:size]).any(axis=1)
+        self.diverged[chosen] |= (np.abs(offsets) > ALIGNMENT.largest_change[:size]).any(axis=1)
         self.offsets[self.diverged] = 0
 
     def remove_drift(self, chosen: np.ndarray) -> None:
@@ -148,7 +135,7 @@ def align(
     update: Update = single_steps,
     prior_weight: float = 0.0,
     hold: float = 0.0,
-    momentum: float = MOMENTUM,
+    momentum: float = ALIGNMENT.momentum,
     max_iter: int = 60,
     tol: float = 0.02,
     callback: Callable[[Iteration], None] | None = None,
@@ -185,10 +172,10 @@ def align(
             motion.remove_drift(moving[~motion.diverged[moving]])
             longest_move = np.linalg.norm(motion.offsets - before, axis=1).max() * stack.frame.radius
     # A whole cluster can wander past the limits in good order, and returning it to its start undoes the work.
-    chosen = best if objectives[-1] > min(objectives) * (1 + _WORST_SETBACK) else now
+    chosen = best if objectives[-1] > min(objectives) * (1 + ALIGNMENT.worst_setback) else now
     return replace(chosen, objectives=tuple(objectives[:-1]), stop=stop)
 
 
 def _has_stalled(objectives: list[float]) -> bool:
-    recent, earlier = objectives[-_PATIENCE:], objectives[:-_PATIENCE]
-    return bool(earlier) and min(recent) > min(earlier) * (1 - _LEAST_GAIN)
+    recent, earlier = objectives[-ALIGNMENT.patience :], objectives[: -ALIGNMENT.patience]
+    return bool(earlier) and min(recent) > min(earlier) * (1 - ALIGNMENT.least_gain)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 # OpenCV addresses pixels with 16-bit coordinates.
 LONGEST_SIDE = 32_000
+_CHANNELS = (1, 3, 4)  # Grey, RGB and RGBA.
 
 
 def one_of(name: str, value: Any, allowed: Collection[str]) -> None:
@@ -41,16 +42,48 @@ def frame_shape(value: Any) -> tuple[int, int]:
 
 
 def images(value: Iterable[ArrayLike]) -> list[np.ndarray]:
+    """Each as (height, width) or (height, width, 3), without its alpha."""
     if not isinstance(value, Iterable):
-        raise ValueError(f"images must be a sequence of 2-D arrays; got {type(value).__name__}.")
-    arrays = [_real_array(f"images[{index}]", image) for index, image in enumerate(value)]
-    for index, image in enumerate(arrays):
-        if image.ndim != 2 or not image.size or max(image.shape) > LONGEST_SIDE:
-            raise ValueError(
-                f"images[{index}] must be a 2-D grey image with sides from 1 to {LONGEST_SIDE}; "
-                f"got shape {image.shape}."
-            )
-    return arrays
+        raise ValueError(f"images must be a sequence of arrays; got {type(value).__name__}.")
+    shape = getattr(value, "shape", ())
+    if len(shape) == 2 and shape[0]:
+        raise ValueError(
+            f"images must be a sequence of images; got one array of shape {shape}. "
+            "Put a single image in a list, or set image_shape if each row is a flattened image."
+        )
+    return [_image(f"images[{index}]", image) for index, image in enumerate(value)]
+
+
+def several_images(value: Any) -> None:
+    """Refuse one colour image, whose rows would pass for narrow grey images."""
+    if isinstance(value, np.ndarray) and value.ndim == 3 and value.shape[2] in _CHANNELS:
+        raise ValueError(
+            f"images must be a sequence of images; got one colour image of shape {value.shape}. "
+            "Put it in a list."
+        )
+
+
+def unflattened(rows: np.ndarray, image_shape: Any) -> np.ndarray:
+    try:
+        if len(image_shape) in (2, 3):
+            return rows.reshape(len(rows), *image_shape)
+    except (TypeError, ValueError):
+        pass
+    raise ValueError(
+        "image_shape must be (height, width) or (height, width, channels) "
+        f"for rows of {rows.shape[1]} values; got {image_shape!r}."
+    )
+
+
+def are_transforms(y: Any, count: int) -> bool:
+    """Whether the argument after `count` images is meant as transforms, even malformed ones, not labels."""
+    try:
+        array = np.asarray(y)
+    except ValueError:
+        return True
+    if array.dtype == object and array.ndim == 1:
+        return any(np.ndim(item) == 2 for item in array[:1])
+    return array.ndim > 2 or (array.ndim == 2 and len(array) != count)
 
 
 def initial_transforms(value: ArrayLike, count: int) -> np.ndarray:
@@ -63,6 +96,19 @@ def initial_transforms(value: ArrayLike, count: int) -> np.ndarray:
             f"initial_transforms[{flat[0]}] must be invertible; got {matrices[flat[0]].tolist()}."
         )
     return matrices
+
+
+def _image(name: str, value: ArrayLike) -> np.ndarray:
+    image = _real_array(name, value)
+    is_image = image.ndim == 2 or (image.ndim == 3 and image.shape[2] in _CHANNELS)
+    if not is_image or not image.size or max(image.shape) > LONGEST_SIDE:
+        raise ValueError(
+            f"{name} must have shape (height, width), or (height, width, channels) with 1, 3 or 4 channels, "
+            f"and sides from 1 to {LONGEST_SIDE}; got shape {image.shape}."
+        )
+    if image.ndim == 2:
+        return image
+    return image[..., 0] if image.shape[2] == 1 else image[..., :3]
 
 
 def _real_array(name: str, value: ArrayLike) -> np.ndarray:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
-from tisc_engine.alignment import Update, stiffness
+from tisc_engine.alignment import Update, regularisers
 from tisc_engine.warping import Warped
 
 
@@ -18,19 +18,19 @@ def joint_update(coefficients: Callable[[np.ndarray], np.ndarray], tolerance: fl
 
     def steps(warped: Warped, residuals: np.ndarray, offsets: np.ndarray, prior_weight: float) -> np.ndarray:
         count, size = offsets.shape
-        unmix = (np.eye(count) - coefficients(warped.rows).T).astype(np.float32)
-        coupling = unmix.T @ unmix
+        to_residuals = (np.eye(count) - coefficients(warped.rows).T).astype(np.float32)
+        coupling = to_residuals.T @ to_residuals
         jacobians = warped.jacobians(size)
         own = (jacobians @ jacobians.mT).astype(np.float64) * coupling.diagonal()[:, None, None]
-        springs, damping = stiffness(own, residuals, prior_weight)
-        own_inverse = np.linalg.inv(own + (springs + damping)[:, :, None] * np.eye(size))
+        prior, damping = regularisers(own, residuals, prior_weight)
+        own_inverse = np.linalg.inv(own + (prior + damping)[:, :, None] * np.eye(size))
 
         def project(images: np.ndarray) -> np.ndarray:
             return (jacobians @ images[:, :, None])[:, :, 0]
 
         def multiply(step: np.ndarray) -> np.ndarray:
             moved = (step[:, None].astype(np.float32) @ jacobians)[:, 0]
-            return project(coupling @ moved) + (springs + damping) * step
+            return project(coupling @ moved) + (prior + damping) * step
 
         def flattened(function: Callable[[np.ndarray], np.ndarray]) -> LinearOperator:
             shape = (offsets.size, offsets.size)
@@ -38,7 +38,7 @@ def joint_update(coefficients: Callable[[np.ndarray], np.ndarray], tolerance: fl
                 shape, lambda flat: function(flat.reshape(count, size)).ravel(), dtype=float
             )
 
-        slopes = project(unmix.T @ residuals) + springs * offsets
+        slopes = project(to_residuals.T @ residuals) + prior * offsets
         preconditioner = flattened(lambda step: (own_inverse @ step[:, :, None])[:, :, 0])
         solution, _ = cg(flattened(multiply), -slopes.ravel(), rtol=tolerance, maxiter=200, M=preconditioner)
         return np.reshape(solution, (count, size))

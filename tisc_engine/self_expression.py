@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tisc_engine.parameters import ALIGNMENT
+
 if TYPE_CHECKING:
     from scipy import sparse
 
@@ -19,6 +21,16 @@ LAM_RANGE = (1e-8, 1e8)
 _FLOAT32_CONDITION = 1e5
 _SMALLEST_SPLIT = 64
 _BLOCK_ENTRIES = 1 << 23
+
+
+def suitable_lam(rows: np.ndarray) -> float:
+    """A λ for unit rows that grows with their variance: about 0.04 for grey faces, and 1 for digits."""
+    rows = rows[rows.any(axis=1)]
+    variance = float(rows.var(axis=0).sum()) if len(rows) else 0
+    lam = ALIGNMENT.lam_scale * variance**ALIGNMENT.lam_power
+    return min(max(lam, ALIGNMENT.least_lam), ALIGNMENT.most_lam) * max(
+        1, len(rows) / ALIGNMENT.images_for_lam
+    )
 
 
 def coefficients(rows: np.ndarray, lam: float) -> np.ndarray:
@@ -74,6 +86,13 @@ def sparse_affinity(rows: np.ndarray, lam: float, keep: int) -> sparse.csr_array
         (weights.ravel(), others.ravel(), np.arange(count + 1) * keep), shape=(count, count), dtype=np.float32
     )
     return (graph + graph.T) / 2
+
+
+def ridge_projection(rows: np.ndarray, lam: float) -> np.ndarray:
+    """(X Xᵀ + λI)⁻¹ X, shape (n, m). Times a new vector, it gives the weights that rebuild that vector."""
+    if len(rows) <= rows.shape[1]:
+        return ridge_inverse(rows, lam) @ rows
+    return rows @ ridge_inverse(rows.T, lam)
 
 
 def ridge_inverse(rows: np.ndarray, lam: float) -> np.ndarray:

@@ -7,12 +7,11 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
+from tisc_engine.parameters import CLUSTERING
+
 Affinity: TypeAlias = np.ndarray | sparse.sparray | sparse.spmatrix
 
 _LARGEST_DENSE = 800
-_MOST_ESTIMATED = 50
-# Added to every degree, as a share of the mean, so that a stray pair doesn't take a cluster for itself.
-_DEGREE_FLOOR = 0.05
 _SPARE_VECTORS, _FILTER_DEGREE, _MOST_ROUNDS, _RESIDUAL = 10, 8, 30, 1e-3
 _MOST_FITTED = 10_000
 
@@ -34,8 +33,8 @@ def normalized_cuts(
     if n_clusters == 1 or count < 3 or not (n_clusters or degrees.any()):
         return np.zeros(count, np.intp)
     random = np.random.default_rng(seed)
-    wanted = n_clusters or min(_MOST_ESTIMATED, count // 2)
-    scale = sparse.diags_array((degrees + (_DEGREE_FLOOR * degrees.mean() or 1)) ** -0.5)
+    wanted = n_clusters or min(CLUSTERING.most_clusters, count // 2)
+    scale = sparse.diags_array((degrees + (CLUSTERING.degree_floor * degrees.mean() or 1)) ** -0.5)
     vectors = _leading_eigenvectors(scale @ affinity @ scale, wanted, random, callback)
     if n_clusters is None:
         graph = sparse.coo_array(affinity)

@@ -4,23 +4,21 @@ A *change* is a transform from where an image's frame started, in centred frame 
 frame's middle and the unit is its RMS radius, so that every parameter moves the pixels about equally far.
 """
 
+import copy
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Self
 
 import cv2
 import numpy as np
 
+from tisc_engine.parameters import ALIGNMENT
 from tisc_engine.transforms import GENERATORS, compose, invert, stretch_over, to_matrices
 
-# Image pixels kept for each frame pixel. More would cost time and memory, and add nothing after the blur.
-_OVERSAMPLING = 1.5
 # So many frames at a time keep their products in the processor's cache.
 _CHUNK = 32
-_BLANK_CONTRAST = 1e-4
-_CONTRAST_RADIUS = 0.24  # Of the frame's radius.
 _REACH = 6  # Frame radii from its middle: as far as a frame's corner gets before it has diverged.
-_USUAL_AREA = 48 * 36
 # Where the product of two of (x, y, 1) stands among (x, y, 1, x², xy, y²).
 _PRODUCTS = np.array([[3, 4, 0], [4, 5, 1], [0, 1, 2]])
 
@@ -28,7 +26,7 @@ _PRODUCTS = np.array([[3, 4, 0], [4, 5, 1], [0, 1, 2]])
 def fitting_shape(image_shapes: np.ndarray) -> tuple[int, int]:
     """A frame for whole images of these shapes, (n, 2): their median, reduced if it is large."""
     median = np.maximum(np.median(image_shapes, axis=0), 2)
-    height, width = np.maximum(np.rint(median * min(1, np.sqrt(_USUAL_AREA / median.prod()))), 2)
+    height, width = np.maximum(np.rint(median * min(1, np.sqrt(ALIGNMENT.frame_area / median.prod()))), 2)
     return int(height), int(width)
 
 
@@ -139,6 +137,16 @@ class Stack:
     def __len__(self) -> int:
         return len(self._images)
 
+    def subset(self, chosen: list[int]) -> Self:
+        part = copy.copy(self)
+        part._images = [self._images[index] for index in chosen]
+        part._starts, part._centred = self._starts[chosen], self._centred[chosen]
+        return part
+
+    def at_start(self) -> Warped:
+        """Sample all the images where their frames start."""
+        return self.warp(np.zeros((len(self), 0)))
+
     def transforms(self, offsets: np.ndarray) -> np.ndarray:
         """Matrices from frame pixels to image pixels, for changes with these parameters, shape (n, p)."""
         return compose(self._starts, compose(to_matrices(offsets), self.frame.from_pixels))
@@ -156,7 +164,7 @@ class Stack:
             )
         rows = bordered[:, 1:-1, 1:-1].copy().reshape(len(chosen), height * width)
         lengths = np.sqrt(np.vecdot(rows, rows))
-        visible = np.ptp(rows, axis=1) > _BLANK_CONTRAST
+        visible = np.ptp(rows, axis=1) > ALIGNMENT.blank_contrast
         gains = np.divide(1, lengths, out=np.zeros_like(lengths), where=visible)
         rows *= gains[:, None]
         return Warped(self.frame, bordered, rows, gains)
@@ -164,11 +172,10 @@ class Stack:
 
 def _without_light(image: np.ndarray, frame_radii: np.ndarray) -> np.ndarray:
     """An image within ±1, less its local mean and over its local contrast. The radii are in its pixels."""
-    sigmas = frame_radii * _CONTRAST_RADIUS
+    sigmas = frame_radii * ALIGNMENT.light_radius
     detail = image - _blurred(image, sigmas)
     energy = _blurred(detail * detail, sigmas)
-    # The floor keeps flat skin and sky from turning into noise.
-    return detail / np.sqrt(energy + (0.1 * cv2.mean(energy)[0] + 1e-5))
+    return detail / np.sqrt(energy + (ALIGNMENT.light_floor * cv2.mean(energy)[0] + 1e-5))
 
 
 def _reduced(
@@ -185,7 +192,7 @@ def _reduced(
     scaled = np.divide(part, peak, dtype=np.promote_types(part.dtype, np.float32)).astype(
         np.float32, copy=False
     )
-    size = np.ceil(part.shape[::-1] / np.maximum(steps / _OVERSAMPLING, 1)).astype(int)
+    size = np.ceil(part.shape[::-1] / np.maximum(steps / ALIGNMENT.oversampling, 1)).astype(int)
     reduced = cv2.resize(scaled, size.tolist(), interpolation=cv2.INTER_AREA)
     reduction = stretch_over(part.shape, reduced.shape)
     reduction[:, 2] -= reduction.diagonal() * (left, top)

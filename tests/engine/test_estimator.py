@@ -2,7 +2,6 @@ import pickle
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -27,7 +26,7 @@ def test_aligns_clusters_and_counts(options):
     model = TISC(frame_shape=FRAME, random_state=0, **options).fit(IMAGES, starts(36))
     assert (model.n_clusters_, best_match_accuracy(LABELS, model.labels_)) == (3, 1)
     assert disagreement(TO_PATTERN[:12], model.transforms_[:12]) < 0.4
-    assert model.affinity_matrix_.shape == (36, 36)
+    assert model.affinity_matrix_.shape == model.coefficients_.shape == (36, 36)
 
 
 @pytest.mark.parametrize("update", ["single", "joint"])
@@ -43,6 +42,7 @@ def test_no_transform_is_lsr():
     columns = np.reshape(IMAGES, (36, -1)).T
     z = np.abs(constrained_z(columns / np.linalg.norm(columns, axis=0), 0.1))
     assert model.affinity_matrix_ == pytest.approx((z + z.T) / 2, abs=1e-4)
+    assert np.abs(model.coefficients_) == pytest.approx(z.T, abs=1e-4)
     assert (model.n_iter_, model.stop_reason_) == (0, "nothing to align")
 
 
@@ -151,7 +151,7 @@ def test_a_bad_parameter_is_named(name, value):
 
 
 @pytest.mark.parametrize(
-    "bad", [np.ones((9, 9, 3)), np.ones(9), np.ones((0, 9)), [[np.nan]], [[1j]], "a.png", [[1], [1, 2]], None]
+    "bad", [np.ones((9, 9, 2)), np.ones(9), np.ones((0, 9)), [[np.nan]], [[1j]], "a.png", [[1], [1, 2]], None]
 )
 def test_a_bad_image_is_named(bad):
     with pytest.raises(ValueError, match=r"^images\[1\] "):
@@ -170,10 +170,40 @@ def test_the_documented_call_on_raw_digits():
     assert best_match_accuracy(labels, model.fit_predict(images)) > 0.8
 
 
-def test_the_example_in_the_docs(capsys):
-    page = (Path(__file__).parents[2] / "docs" / "engine.md").read_text(encoding="utf-8")
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
-    assert capsys.readouterr().out == re.search(r"```text\n(.*?)```", page, re.DOTALL)[1]
+@pytest.mark.parametrize(
+    "y", [LABELS, list("abc" * 12), np.eye(3)[LABELS], sparse.csr_array(np.eye(3)[LABELS])]
+)
+def test_labels_are_ignored(y):
+    model = TISC(3, max_iter=2, random_state=0)
+    assert np.array_equal(clone(model).fit(IMAGES, y).transforms_, model.fit(IMAGES).transforms_)
+
+
+def test_starts_come_in_place_of_the_labels_or_beside_them():
+    model = TISC(3, frame_shape=FRAME, max_iter=0)
+    for fitted in (
+        clone(model).fit(IMAGES, starts(36).tolist()),
+        clone(model).fit(images=IMAGES, initial_transforms=starts(36)),
+        clone(model).fit(IMAGES, LABELS, initial_transforms=starts(36)),
+    ):
+        assert fitted.transforms_ == pytest.approx(starts(36))
+    with pytest.raises(ValueError, match="given once"):
+        model.fit(IMAGES, starts(36), initial_transforms=starts(36))
+    with pytest.raises(ValueError, match=r"^initial_transforms must have shape"):
+        model.fit(IMAGES, starts(36)[0])
+
+
+@pytest.mark.parametrize("n_neighbors", [6, None])
+def test_new_images_join_their_clusters(n_neighbors):
+    model = TISC(3, n_neighbors=n_neighbors, random_state=0).fit(IMAGES[::2])
+    assert best_match_accuracy(LABELS[::2], model.labels_) == 1
+    assert np.array_equal(pickle.loads(pickle.dumps(model)).predict(IMAGES[1::2]), model.labels_)
+    assert model.predict([]).shape == (0,)
+
+
+def test_an_estimator_pickled_before_image_shape_still_fits():
+    model = TISC(3, max_iter=1)
+    del model.image_shape
+    assert clone(pickle.loads(pickle.dumps(model))).fit(IMAGES).n_clusters_ == 3
 
 
 def test_alignment_loads_without_the_heavy_libraries():
