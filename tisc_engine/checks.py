@@ -45,7 +45,7 @@ def images(value: Iterable[ArrayLike]) -> list[np.ndarray]:
     """Each as (height, width) or (height, width, 3), without its alpha."""
     if not isinstance(value, Iterable):
         raise ValueError(f"images must be a sequence of arrays; got {type(value).__name__}.")
-    shape = getattr(value, "shape", ())
+    shape: Any = getattr(value, "shape", ())
     if len(shape) == 2 and shape[0]:
         raise ValueError(
             f"images must be a sequence of images; got one array of shape {shape}. "

@@ -53,5 +53,5 @@ class FittedStack:
             total = self.rows.sum(axis=0, keepdims=True)
             return Reference(total / np.linalg.norm(total))
         # R has the rows' singular values and vectors, and no more rows than a frame has pixels.
-        triangle = np.linalg.qr(self.rows.astype(np.float64), mode="r")
+        triangle = np.asarray(np.linalg.qr(self.rows.astype(np.float64), mode="r"))
         return Reference.of(triangle, self.lam, len(triangle))
