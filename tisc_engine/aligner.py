@@ -92,7 +92,9 @@ class BaseAligner(BaseEstimator, metaclass=ABCMeta):
             transform_type if self.max_iter else "none",
             None if self.model == "mean" else lam,
             aligned.rows,
-            dict(zip(fingerprints(greys, starts), aligned.offsets, strict=True)),
+            stack.at_start().rows,
+            aligned.offsets,
+            {fingerprint: index for index, fingerprint in enumerate(fingerprints(greys, starts))},
         )
         self._needs_starts = initial_transforms is not None
         self.transforms_ = framing.transforms(stack, aligned.offsets)

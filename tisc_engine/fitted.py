@@ -10,8 +10,10 @@ import numpy as np
 from tisc_engine.alignment import prior_weight_for_few
 from tisc_engine.framing import Framing
 from tisc_engine.reference import Reference
-from tisc_engine.transforms import PARAMETER_COUNTS
+from tisc_engine.transforms import PARAMETER_COUNTS, compose, to_matrices, to_parameters
 from tisc_engine.warping import Stack
+
+_BATCH = 256
 
 
 def fingerprints(greys: Sequence[np.ndarray], starts: np.ndarray) -> list[bytes]:
@@ -28,7 +30,9 @@ class FittedStack:
     transform_type: str
     lam: float | None  # None if each image moved towards the mean.
     rows: np.ndarray  # (n, m), aligned and of unit length.
-    offsets: dict[bytes, np.ndarray]  # By fingerprint.
+    unaligned_rows: np.ndarray  # The same at their starts.
+    offsets: np.ndarray  # (n, p)
+    indices: dict[bytes, int]  # By fingerprint.
 
     def align(self, greys: Sequence[np.ndarray], starts: np.ndarray) -> tuple[Stack, np.ndarray]:
         """The images' stack and their offsets. An image that was fitted keeps the place that it got then."""
@@ -38,14 +42,34 @@ class FittedStack:
             return stack, offsets
         new = []
         for index, fingerprint in enumerate(fingerprints(greys, starts)):
-            if fingerprint in self.offsets:
-                offsets[index] = self.offsets[fingerprint]
+            if fingerprint in self.indices:
+                offsets[index] = self.offsets[self.indices[fingerprint]]
             else:
                 new.append(index)
-        if new and self.rows.any():
-            prior_weight = prior_weight_for_few(len(self.rows))
-            offsets[new] = self._reference.align(stack.subset(new), self.transform_type, prior_weight)
+        if self.rows.any():
+            for first in range(0, len(new), _BATCH):
+                batch = new[first : first + _BATCH]
+                offsets[batch] = self._best_offsets(stack, batch)
         return stack, offsets
+
+    def _best_offsets(self, stack: Stack, chosen: list[int]) -> np.ndarray:
+        """The better of two runs: from the image's start, and from where the most similar fitted one went.
+
+        A cluster may have turned or zoomed as a whole, further than a single image can follow.
+        """
+        still = np.zeros((len(chosen), self.offsets.shape[1]))
+        similar = (stack.warp(still, np.array(chosen)).rows @ self.unaligned_rows.T).argmax(axis=1)
+        plain, plain_errors = self._run(stack, chosen, still)
+        guided, guided_errors = self._run(stack, chosen, self.offsets[similar])
+        return np.where((guided_errors < plain_errors)[:, None], guided, plain)
+
+    def _run(self, stack: Stack, chosen: list[int], first: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The offsets that are reached from the first ones, and the errors there."""
+        restarted = stack.restarted(first, chosen)
+        further = self._reference.align(restarted, self.transform_type, prior_weight_for_few(len(self.rows)))
+        warped = restarted.warp(further)
+        offsets = to_parameters(compose(to_matrices(first), to_matrices(further)))[:, : first.shape[1]]
+        return offsets, warped.errors(self._reference.residuals(warped.rows))
 
     @cached_property
     def _reference(self) -> Reference:

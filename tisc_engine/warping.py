@@ -137,10 +137,12 @@ class Stack:
     def __len__(self) -> int:
         return len(self._images)
 
-    def subset(self, chosen: list[int]) -> Self:
-        part = copy.copy(self)
+    def restarted(self, offsets: np.ndarray, chosen: list[int]) -> Self:
+        """The chosen images, with their frames starting after these changes."""
+        part, changes = copy.copy(self), to_matrices(offsets)
         part._images = [self._images[index] for index in chosen]
-        part._starts, part._centred = self._starts[chosen], self._centred[chosen]
+        part._starts = compose(self._starts[chosen], changes)
+        part._centred = compose(self._centred[chosen], changes)
         return part
 
     def at_start(self) -> Warped:

@@ -80,7 +80,7 @@ def test_a_grid_search_finds_the_number_of_clusters(estimator, name):
 
 def test_starts_are_routed_through_a_pipeline():
     with config_context(enable_metadata_routing=True):
-        aligner = JointAligner("euclidean", frame_shape=FRAME).set_fit_request(initial_transforms=True)
+        aligner = JointAligner(frame_shape=FRAME).set_fit_request(initial_transforms=True)
         aligner.set_transform_request(initial_transforms=True)
         pipeline = make_pipeline(aligner, SubspaceClustering(3, random_state=0))
         pipeline.fit(IMAGES[::2], initial_transforms=starts(18))
