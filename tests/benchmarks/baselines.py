@@ -1,8 +1,6 @@
 """The methods that TISC is compared with: align first, or not at all, and then cluster."""
 
-import importlib.util
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -10,12 +8,14 @@ from sklearn.cluster import KMeans
 from tests.benchmarks.harness import Run, mean_and_spread
 from tests.benchmarks.rasl_baseline import cached_rasl
 from tests.benchmarks.stacks import Stack
-from tisc_engine import TISC, self_expression, warping
+from tisc_engine import TISC, JointAligner, self_expression, warping
+from tisc_engine.gradients import GradientFeatures
 from tisc_engine.metrics import best_match_accuracy
+from tisc_engine.parameters import CLUSTERING
 from tisc_engine.spectral import normalized_cuts
 
 _SSC_ITERATIONS = 100
-_RASL_SMALL = 175
+GRADIENT_LAM = CLUSTERING.gradient_lam
 
 
 def accuracy(truth: np.ndarray, found: np.ndarray) -> float:
@@ -28,10 +28,20 @@ def fit_engine(stack: Stack, **settings: object) -> TISC:
     return engine.set_params(**settings).fit(stack.images, stack.start)
 
 
+def align(stack: Stack, **settings: object) -> np.ndarray:
+    """The engine's transforms alone."""
+    aligner = JointAligner(stack.transform, frame_shape=stack.frame_shape, **settings)
+    return aligner.fit(stack.images, initial_transforms=stack.start).transforms_
+
+
 def unit_rows(stack: Stack, transforms: np.ndarray) -> np.ndarray:
     """The frames as the engine sees them, so that no baseline loses by its sampling or smoothing."""
     sampled = warping.Stack(stack.images, transforms, stack.frame_shape, blur=TISC().blur)
-    return sampled.warp(np.zeros((len(transforms), 0))).rows
+    return sampled.at_start().rows
+
+
+def gradient_rows(stack: Stack, transforms: np.ndarray) -> np.ndarray:
+    return GradientFeatures(stack.frame_shape).fit_transform(stack.images, transforms)
 
 
 def kmeans(rows: np.ndarray, classes: int, restarts: int) -> np.ndarray:
@@ -67,58 +77,49 @@ def sparse_coefficients(rows: np.ndarray, alpha: float) -> np.ndarray:
     return sparse
 
 
-# Each is credited with the best of its settings, chosen with the labels, which TISC never is.
-CLUSTERERS: dict[str, tuple[Callable[..., np.ndarray], tuple[float, ...]]] = {
-    "k-means": (kmeans, (10,)),
-    "LSR": (lsr, (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3)),
-    "SSC": (ssc, (10, 50, 250, 1000)),
+def sparse_lsr(rows: np.ndarray, classes: int, lam: float) -> np.ndarray:
+    """The engine's own clustering."""
+    return normalized_cuts(self_expression.sparse_affinity(rows, lam, TISC().n_neighbors), classes)
+
+
+# The features, the method and its settings. Every alignment goes through all of them, ours too.
+CLUSTERERS: dict[str, tuple[Callable[..., np.ndarray], Callable[..., np.ndarray], tuple[float, ...]]] = {
+    "pixels, k-means": (unit_rows, kmeans, (10,)),
+    "pixels, LSR": (unit_rows, lsr, (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3)),
+    "pixels, SSC": (unit_rows, ssc, (10, 50, 250, 1000)),
+    "gradients": (gradient_rows, sparse_lsr, (GRADIENT_LAM,)),
 }
 
-
-def rasl_draws(stacks: Sequence[Stack]) -> Sequence[Stack]:
-    """RASL is slow, so it gets every draw only of the smallest size, and none without its package."""
-    if importlib.util.find_spec("rasl") is None:
-        return []
-    return stacks if len(stacks[0].images) <= _RASL_SMALL else stacks[:1]
+# Accuracies by alignment, then by clusterer, one for each draw.
+Comparison = dict[str, dict[str, list[float]]]
 
 
-def alignments(run: Run, stacks: Sequence[Stack]) -> Iterator[tuple[str, list[np.ndarray]]]:
-    """Each rival alignment, with its transforms for as many of the draws as it is run on."""
-    yield "unaligned", [stack.start for stack in stacks]
-    yield "after congealing", [fit_engine(stack, model="mean").transforms_ for stack in stacks]
-    if affordable := rasl_draws(stacks):
-        yield "after RASL", [cached_rasl(stack, run.cache).transforms for stack in affordable]
-
-
-def best_scores(clusterer: str, stacks: Sequence[Stack], transforms: Sequence[np.ndarray]) -> list[float]:
-    cluster, settings = CLUSTERERS[clusterer]
-    draws = [(stack, unit_rows(stack, moved)) for stack, moved in zip(stacks, transforms, strict=False)]
+def best_scores(
+    clusterer: str, stacks: Sequence[Stack], transforms: Sequence[np.ndarray], settings: Sequence[float] = ()
+) -> list[float]:
+    """Each draw's accuracy under the one setting that is best over all of them."""
+    features, cluster, usual_settings = CLUSTERERS[clusterer]
+    draws = [(stack, features(stack, moved)) for stack, moved in zip(stacks, transforms, strict=True)]
     tried = (
         [accuracy(stack.labels, cluster(rows, stack.classes, setting)) for stack, rows in draws]
-        for setting in settings
+        for setting in settings or usual_settings
     )
     return max(tried, key=np.mean)
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """Accuracies, one for each draw."""
-
-    rivals: dict[str, dict[str, list[float]]]  # By alignment, then by clusterer.
-    engine: list[float]
-
-    HEADER = ("accuracy, %", "draws", *CLUSTERERS, "TISC engine, same draws")
-
-    def lines(self) -> Iterator[list[object]]:
-        for alignment, scores in self.rivals.items():
-            draws = len(scores["LSR"])
-            yield [alignment, draws, *map(mean_and_spread, [*scores.values(), self.engine[:draws]])]
-
-
-def compare(run: Run, stacks: Sequence[Stack], engines: Sequence[TISC]) -> Comparison:
-    rivals = {
-        alignment: {name: best_scores(name, stacks, transforms) for name in CLUSTERERS}
-        for alignment, transforms in alignments(run, stacks)
+def compare(run: Run, stacks: Sequence[Stack]) -> Comparison:
+    alignments = {
+        "nothing": [stack.start for stack in stacks],
+        "congealing": [align(stack, model="mean") for stack in stacks],
+        "RASL": [cached_rasl(stack, run.cache).transforms for stack in stacks],
+        "TISC": [align(stack) for stack in stacks],
     }
-    ours = [accuracy(stack.labels, engine.labels_) for stack, engine in zip(stacks, engines, strict=True)]
-    return Comparison(rivals, ours)
+    return {
+        alignment: {name: best_scores(name, stacks, transforms) for name in CLUSTERERS}
+        for alignment, transforms in alignments.items()
+    }
+
+
+def report_comparison(run: Run, title: str, comparison: Comparison) -> None:
+    lines = [(alignment, *map(mean_and_spread, scores.values())) for alignment, scores in comparison.items()]
+    run.table((f"{title}, % when aligned by", *CLUSTERERS), lines)

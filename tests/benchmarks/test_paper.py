@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Lasso
 
-from tests.benchmarks import baselines, datasets
+from tests.benchmarks import baselines, datasets, rasl_baseline
 from tests.benchmarks.harness import Run
-from tests.benchmarks.rows.paper.lfw import fisherface_rate
+from tests.benchmarks.rows.paper.rasl import fisherface_rate
 from tests.benchmarks.rows.paper.tables import alignment_score
 from tests.benchmarks.scanned import scanned
+from tests.benchmarks.stacks import Stack
+from tests.engine.pictures import FRAME, disagreement, disturbed, starts
 from tests.shared import shared
+from tisc_engine import warping
 
 
 @pytest.fixture
@@ -37,6 +40,24 @@ def test_ssc_reaches_the_lasso_objective(subspaces):
 def test_the_subspace_baselines_separate_subspaces(subspaces, cluster, setting):
     rows, labels = subspaces
     assert baselines.accuracy(labels, cluster(rows, 3, setting)) == 100
+
+
+def test_our_rasl_takes_the_steps_of_the_package():
+    inner = pytest.importorskip("rasl.inner")
+    warped = warping.Stack(disturbed(1, 12)[0], starts(12), FRAME, blur=0).at_start()
+    jacobians = warped.jacobians(6)
+    expected = np.array(inner.inner_ialm(warped.rows.astype(float), jacobians.mT.astype(float))[2])
+    assert np.linalg.norm(rasl_baseline._steps(warped.rows, jacobians) - expected) < 0.02 * np.linalg.norm(
+        expected
+    )
+
+
+def test_our_rasl_aligns_and_its_drift_can_be_undone():
+    images, labels, to_pattern = disturbed(1, 12)
+    stack = Stack(np.array(images), labels, FRAME, "affine")
+    transforms = rasl_baseline.without_drift(stack, rasl_baseline.rasl(stack))
+    assert disagreement(to_pattern, transforms) < 0.5 < 3 < disagreement(to_pattern, stack.start)
+    assert rasl_baseline.drift(stack, transforms) == pytest.approx(np.eye(2, 3))
 
 
 def test_the_alignment_score_counts_only_pairs_within_a_group():

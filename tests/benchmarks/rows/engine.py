@@ -7,16 +7,16 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from tests.benchmarks import datasets, stacks
-from tests.benchmarks.baselines import accuracy
+from tests.benchmarks import stacks
+from tests.benchmarks.baselines import best_scores
 from tests.benchmarks.harness import Run, at_most, mean_and_spread, row
 from tests.benchmarks.large_library import copied_library
+from tests.benchmarks.rows.paper.lfw import draws
 from tisc_desktop.jobs.align import FACE_FRAMING, align
 from tisc_desktop.library.database import Library
-from tisc_engine import TISC, affinities, alignment, self_expression
+from tisc_engine import TISC, alignment, self_expression
 from tisc_engine.joint import joint_update
 from tisc_engine.reference import Reference
-from tisc_engine.spectral import normalized_cuts
 from tisc_engine.warping import Stack
 
 _ITERATIONS = 8
@@ -43,14 +43,14 @@ def _prepared(stack: stacks.Stack) -> Stack:
 
 
 def _faces(run: Run, people: int, seed: int) -> stacks.Stack:
-    return stacks.face_stack(datasets.draw(datasets.people(run.data("lfw")), people, 35, seed))
+    return stacks.face_stack(draws(run, people)[run.seeds.index(seed)])
 
 
 @row("iteration")
 def iteration(run: Run) -> None:
     """One affine iteration on 700 faces, against its matrix work alone."""
     stack = _prepared(_faces(run, 20, run.seeds[0]))
-    rows = stack.warp(np.zeros((len(stack), 0))).rows
+    rows = stack.at_start().rows
     whole, bare = [], []
     for _ in run.seeds:
         marks: list[float] = []
@@ -135,12 +135,7 @@ def _trial(stack: stacks.Stack) -> dict[str, tuple[float, int, float]]:
         result = alignment.align(prepared, **common, **settings)
         seconds = time.process_time() - started
         transforms = prepared.transforms(result.offsets)
-        affinity = affinities.of_edges(stack.images, transforms, stack.frame_shape, TISC().n_neighbors)
-        outcomes[name] = (
-            accuracy(stack.labels, normalized_cuts(affinity, stack.classes)),
-            len(result.objectives),
-            seconds,
-        )
+        outcomes[name] = (*best_scores("gradients", [stack], [transforms]), len(result.objectives), seconds)
     return outcomes
 
 

@@ -1,6 +1,7 @@
 """The paper's Tables 1 to 4, and its average digits and faces."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -9,7 +10,7 @@ from sklearn.metrics.cluster import contingency_matrix
 
 from tests.benchmarks import datasets, figures
 from tests.benchmarks.app_runs import crop_accuracy, photo_accuracy
-from tests.benchmarks.baselines import Comparison, accuracy, compare, fit_engine
+from tests.benchmarks.baselines import accuracy, compare, fit_engine, report_comparison
 from tests.benchmarks.harness import Run, at_least, at_most, row
 from tests.benchmarks.stacks import Stack, digit_stack, disturbed_yale, face_stack, yale_stack
 from tisc_engine import TISC
@@ -52,7 +53,7 @@ def mnist(run: Run) -> None:
     run.report("Unaligned, true classes: alignment score", before, digits=2)
     draws = [datasets.digits(run.data("mnist"), 20, seed) for seed in run.seeds]
     run.report("App, `--faces whole`", [crop_accuracy(run, *draw, "affine") for draw in draws], unit="%")
-    _add_rivals(run, stacks, [engine for _, engine in fits], "MNIST")
+    _add_rivals(run, stacks, "MNIST")
     run.table(_QUOTED_JOINT[0], _QUOTED_JOINT[1:])
     _draw_averages(run, "average-digits", *fits[0])
 
@@ -69,28 +70,36 @@ def lighting(run: Run) -> None:
     ):
         run.report(label, scores, unit="%", paper="93.0%", target=at_least(98), floor=at_least(90))
     if not run.quick:
-        _add_rivals(run, stacks, engines, "Multi-PIE")
+        _add_rivals(run, stacks, "Multi-PIE")
         _draw_averages(run, "average-faces-lighting", stacks[0], engines[0])
+
+
+def _web_draws(run: Run) -> list[list[Path]]:
+    return [datasets.draw(run.lfw(), 5, 40, seed) for seed in run.seeds]
 
 
 @row("web")
 def web(run: Run) -> None:
     """Web photos: LFW stands in for PubFig, 5 people × 40 (Table 4)."""
-    draws = [datasets.draw(datasets.people(run.data("lfw")), 5, 40, seed) for seed in run.seeds]
+    draws = _web_draws(run)
     for label, method, target in (("`--method paper`", "paper", None), ("Built in", "auto", at_least(94))):
         scores = [photo_accuracy(run, photos, method=method) for photos in draws]
         run.report(label, scores, unit="%", paper="85.5%", target=target)
-    stacks = [face_stack(photos) for photos in draws]
-    engines = [fit_engine(stack) for stack in stacks]
-    _add_rivals(run, stacks, engines, "PubFig")
-    _draw_averages(run, "average-faces-web", stacks[0], engines[0])
     run.report(
         "With models", [photo_accuracy(run, photos, models=run.models()) for photos in draws], unit="%"
     )
 
 
-def _add_rivals(run: Run, stacks: Sequence[Stack], engines: Sequence[TISC], quoted: str) -> None:
-    run.table(Comparison.HEADER, compare(run, stacks, engines).lines())
+@row("web-baselines")
+def web_baselines(run: Run) -> None:
+    """Web photos: the baselines and the engine, from plain Viola–Jones boxes (Table 4)."""
+    stacks = [face_stack(photos) for photos in _web_draws(run)]
+    _add_rivals(run, stacks, "PubFig")
+    _draw_averages(run, "average-faces-web", stacks[0], fit_engine(stacks[0]))
+
+
+def _add_rivals(run: Run, stacks: Sequence[Stack], quoted: str) -> None:
+    report_comparison(run, "Our draws", compare(run, stacks))
     unaligned, after_rasl = _QUOTED[quoted]
     run.table(_QUOTED_HEADER, [(f"{quoted}, unaligned", *unaligned), (f"{quoted}, after RASL", *after_rasl)])
 
