@@ -12,6 +12,8 @@ def test_the_wall_is_home_and_keeps_favourites_first_and_the_hidden_away(family)
     page = family.pages.people
     wall = page.wall
     assert (family.pages.place.view, wall.keys) == (View.PEOPLE, [1, 2, 3, 4])
+    family.press("Home")
+    assert wall.selected() == [1]
     family.press("End", "Ctrl+D")
     assert (wall.keys, wall.selected()) == ([4, 1, 2, 3], [4])
     assert family.context.actions["favourite"].iconText() == "Remove from Favourites"

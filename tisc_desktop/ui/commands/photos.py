@@ -19,12 +19,14 @@ from tisc_desktop.ui.dialogs.copy_photos import CopyDialog
 
 
 def _has_photos(now: Situation) -> bool:
-    return bool(now.groups) or now.has_photo or now.view in (View.PHOTOS, View.NEWS)
+    return bool(now.groups) or now.has_photo or now.view in (View.PHOTOS, View.NEWS, View.PEOPLE)
 
 
 def _with_photos(scope: Scope, then: Callable[[list[int]], object], *, fewest_selected: int) -> None:
     """The selected photos or faces; failing that, all that are shown, or all of the selected people."""
     page, group_ids = scope.page, scope.now.group_ids
+    if page is scope.pages.people and not group_ids:
+        group_ids = scope.pages.people.wall.keys
     photos, faces = page.selected_photos(), page.selected_faces()
     if len(group_ids) > 1:
         photos, faces = [], []

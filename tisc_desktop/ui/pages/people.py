@@ -48,13 +48,21 @@ class PeoplePage(Page):
     def refresh(self) -> None:
         summary = self.context.session.summary
         hidden = len(summary.on_shelf(Shelf.HIDDEN))
+        # A small family gets larger portraits, which fill the page.
+        visible = len(summary.people) - hidden
+        least = 1.6 if visible <= 8 else 1.3 if visible <= 15 else 0
         shown: list[Group] = []
         sections, spoken = [], []
         for shelf, (title, scale) in _SHELVES.items():
             people = sorted(summary.on_shelf(shelf), key=lambda person: -person.faces)
             if people and (shelf != Shelf.HIDDEN or self.hidden.isChecked()):
                 sections.append(
-                    Section(len(shown), len(people), title if shelf or shown else "", scale=scale)
+                    Section(
+                        len(shown),
+                        len(people),
+                        title if shelf or shown else "",
+                        scale=scale if shelf == Shelf.HIDDEN else max(scale, least),
+                    )
                 )
                 shown += people
                 spoken += [", ".join(filter(None, [one.label, _details(one)[1], shelf])) for one in people]
@@ -64,7 +72,7 @@ class PeoplePage(Page):
             else "The people that you name appear here. Start with Who Is This?"
         )
         self.wall.show_sections([person.id for person in shown], sections, spoken=spoken)
-        self.subtitle.setText(counted(len(summary.people) - hidden, "person", "people"))
+        self.subtitle.setText(counted(visible, "person", "people"))
         self.unnamed.setText(f"Name {counted(len(summary.unnamed), 'Group')}")
         self.unnamed.setVisible(bool(summary.unnamed))
         self.hidden.setText(f"Show {hidden:,} Hidden")

@@ -301,9 +301,10 @@ class PhotoCanvas(QWidget):
                 painter.drawEllipse(point, 4, 4)
 
     def outline(self, face: Face) -> QRectF:
-        """Around both of its boxes, on screen."""
+        """Around both of its boxes, on screen, and the brow and chin that they cut off."""
         corners = np.vstack([face.box.corners, face.green.corners])
-        return rendering.polygon(self._on_screen(corners)).boundingRect()
+        boxes = rendering.polygon(self._on_screen(corners)).boundingRect()
+        return boxes.adjusted(0, -0.08 * boxes.height(), 0, 0.12 * boxes.height())
 
     def placed_labels(self) -> list[labels.Label]:
         """People have one. Other faces get theirs when they are pointed at or chosen."""

@@ -39,8 +39,8 @@ class PhotoGrid(SectionedGrid):
             in_year[section.period[:4]] += section.photos
         for period, first, count in photos.sections:
             year, month = period[:4] or _UNDATED, period[5:]
-            if in_year[period[:4]] < _FEWEST_FOR_CHAPTER:
-                chapter, title = "", dates.in_words(period) or _UNDATED
+            if period and in_year[period[:4]] < _FEWEST_FOR_CHAPTER:
+                chapter, title = "", dates.in_words(period)
             else:
                 chapter, title = year, MONTHS[int(month) - 1] if month else period and f"Sometime in {year}"
             sections.append(Section(first, count, title, births.age_text(born, period), chapter, year))

@@ -24,6 +24,7 @@ from tisc_desktop.ui.widgets.timeline.scrubber import Scrubber
 
 Move = QAbstractItemView.CursorAction
 _NOTE_GAP = 7
+_FIRST_CELL_KEYS = (Qt.Key.Key_Home, Qt.Key.Key_Left, Qt.Key.Key_Up)
 
 
 class SectionedGrid(Grid):
@@ -126,7 +127,8 @@ class SectionedGrid(Grid):
     def _mark_scrubber(self) -> None:
         marks: dict[str, int] = {}
         for heading in self.cells.headings:
-            marks.setdefault(heading.section.mark, heading.top)
+            if heading.left == 0:
+                marks.setdefault(heading.section.mark, heading.top)
         marks.pop("", None)
         self.scrubber.show_marks(marks)
 
@@ -211,6 +213,12 @@ class SectionedGrid(Grid):
             self._step_year(down=event.key() == Qt.Key.Key_Down)
         else:
             super().keyPressEvent(event)
+        if (
+            event.key() in _FIRST_CELL_KEYS
+            and self.currentIndex().row() == 0
+            and not self.selectionModel().hasSelection()
+        ):
+            self.select(self.keys[:1])  # Qt selects only when the cursor moves, and it starts there.
 
     def _step_year(self, down: bool) -> None:
         starts = sorted({section.mark: section.first for section in reversed(self.sections)}.values())
