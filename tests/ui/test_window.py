@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QPalette
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QLabel, QLineEdit, QSlider
 
 from tests.shared import shared
@@ -20,7 +21,8 @@ from tisc_desktop.library import proposals
 from tisc_desktop.progress import Step
 from tisc_desktop.ui import crashes, menus
 from tisc_desktop.ui.commands import libraries, view
-from tisc_desktop.ui.context import View
+from tisc_desktop.ui.context import Place, View
+from tisc_desktop.ui.destinations import DESTINATIONS
 from tisc_desktop.ui.threads import tasks
 
 
@@ -313,6 +315,19 @@ def test_controls_have_names_and_labels_show_plain_text(app):
         for label in app.window.findChildren(QLabel)
         if label.text()
     )
+
+
+def test_tab_leads_round_every_page_and_reaches_only_named_controls(app):
+    app.enter("Anna")
+    for place in [Place(one) for one in View if DESTINATIONS[one].title] + [Place(View.GROUP, (1,))]:
+        app.pages.go(place)
+        app.settle()
+        reached = []
+        while (control := app.window.focusWidget()) not in reached:
+            reached.append(control)
+            assert control.accessibleName() or control.text(), f"{place}: {control}"
+            QTest.keyClick(control, Qt.Key.Key_Tab)
+        assert app.sidebar in reached and app.window.search in reached, place
 
 
 def test_tab_goes_from_the_name_to_its_buttons_and_on_to_the_faces(app):

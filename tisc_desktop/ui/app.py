@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QEvent, QSettings, QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from tisc_desktop import __version__
+from tisc_desktop import __version__, places
 from tisc_desktop.ui import crashes
 from tisc_desktop.ui.window import Window
 
@@ -72,6 +72,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     crashes.start_log()
     favour_the_window()
+    # Qt's file dialog remembers the folders that were visited, and would do so outside our own folder.
+    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(places.data_folder()))
     application = _Application(sys.argv[:1])
     application.setApplicationName("TISC Desktop")
     application.setDesktopFileName("tisc-desktop")

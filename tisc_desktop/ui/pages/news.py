@@ -16,8 +16,8 @@ class NewsPage(PageOfPhotos):
         super().__init__(context, "New photos")
         self._sightings: dict[int, news.Sighting] = {}
         self.subtitle = widgets.ElidedLabel(role="muted")
-        self.review = widgets.button("", context.actions["go_needs_review"].trigger, "primary")
-        self.name = widgets.button("", context.actions["go_who"].trigger)
+        self.review = widgets.button("Review", context.actions["go_needs_review"].trigger, "primary")
+        self.name = widgets.button("Name", context.actions["go_who"].trigger)
         self.people = Portraits(context, "People in the new photos", self._details)
         self.people.size_factor = 1.0
         self.people.opened.connect(lambda group_id: context.go.emit(Place(View.GROUP, (group_id,))))
