@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tisc_desktop.errors import UserError
-from tisc_desktop.jobs.copy_photos import destinations
 from tisc_desktop.library import copies, queries
 from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, Step, silent
@@ -83,7 +82,7 @@ def copy_photos(
     options: CopyOptions | None = None,
 ) -> CopyReport:
     """Nothing in a folder `out` is replaced. Only unchanged copies bring their RAW files along."""
-    from tisc_desktop.jobs.copy_photos import renditions
+    from tisc_desktop.jobs.copy_photos import destinations, renditions
 
     options = options or CopyOptions()
     wanted = originals(library, photo_ids, progress)

@@ -67,7 +67,9 @@ class Layout:
         """Without `aspects` the pictures are equal squares. Without `heading_width` no line is shared."""
         self._gap, self._caption = gap, caption
         count = sum(section.count for section in sections)
-        self._sums = np.arange(count + 1.0) if aspects is None else np.cumsum([0.0, *aspects])
+        self._sums = (
+            np.arange(count + 1.0) if aspects is None else np.append(0, np.fromiter(aspects, float)).cumsum()
+        )
         self.count = count
         self._runs: list[tuple[int, int, int, int, float, Section]] = []  # Plain, as they are so many.
         self.headings: list[Heading] = []

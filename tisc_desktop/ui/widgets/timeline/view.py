@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import (
+    QEvent,
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
@@ -13,7 +14,7 @@ from PySide6.QtCore import (
     Qt,
 )
 from PySide6.QtGui import QCursor, QFont, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QRegion
-from PySide6.QtWidgets import QAbstractItemView, QStyle
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QStyle
 
 from tisc_desktop.ui import theme
 from tisc_desktop.ui.context import Context
@@ -63,6 +64,10 @@ class SectionedGrid(Grid):
         if (keys, sections, aspects) == (self.keys, self.sections, self._aspects) and spoken is None:
             self.viewport().update()
             return
+        if sections:
+            # The scrubber's width comes first, or all would be laid out twice.
+            self.scrubber.show_marks({one.mark: 0 for one in sections if one.mark})
+            QApplication.sendEvent(self, QEvent(QEvent.Type.LayoutRequest))
         anchor = self._anchor()
         self.sections, self._aspects = sections, aspects
         self._lay_out()
