@@ -36,7 +36,7 @@ def number_of(pixels):
 def test_samples_are_upright_and_each_is_found_again_by_its_time(tmp_path, suffix, options):
     path = write_clip(tmp_path / f"clip.{suffix}", numbered(30), **options)
     with open_video(path) as clip:
-        samples = [(frame.time, number_of(frame.pixels())) for frame in clip.samples(2)]
+        samples = [(frame.time, number_of(frame.pixels())) for frame, _ in clip.samples(2)]
         assert clip.early_end() is None
     assert samples == [(half / 2, 5 * half) for half in range(6)]
     assert [(time, number_of(decode(path, time=time).pixels)) for time, _ in samples] == samples
@@ -45,7 +45,7 @@ def test_samples_are_upright_and_each_is_found_again_by_its_time(tmp_path, suffi
 def test_a_varying_frame_rate_is_sampled_by_time(tmp_path):
     times = [0, 0.02, 0.04, 0.6, 0.62, 3.25, 3.3, 3.5]
     with open_video(write_clip(tmp_path / "a.mp4", numbered(8), times=times)) as clip:
-        samples = [(frame.time, number_of(frame.pixels())) for frame in clip.samples(2)]
+        samples = [(frame.time, number_of(frame.pixels())) for frame, _ in clip.samples(2)]
     assert samples == [(0, 0), (0.6, 3), (3.25, 5), (3.5, 7)]
 
 
@@ -64,9 +64,9 @@ def test_a_cut_between_two_real_clips_of_one_room_is_found_and_movement_is_not(t
     frames = []
     for name in ("want", "milk"):
         with open_video(shared(f"data/sources/videos/{name}.mkv")) as clip:
-            frames += [frame.pixels()[::2, ::2] for frame in clip.samples(30)][:40]
+            frames += [frame.pixels()[::2, ::2] for frame, _ in clip.samples(30)][:40]
     with open_video(write_clip(tmp_path / "a.mp4", frames, 30)) as clip:
-        assert [frame.time for frame in clip.samples(2) if frame.after_cut] == [1.5]
+        assert [frame.time for frame, changes in clip.samples(2) if changes.cut()] == [1.5]
 
 
 def test_a_video_past_a_limit_is_refused_from_its_header(tmp_path, monkeypatch):

@@ -1,7 +1,7 @@
 """Follow each face from one sampled frame to the next, and choose the views of it that are worth keeping."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -44,8 +44,9 @@ class Tracker:
         self._previous_time = last.time
         return self._open[-1]
 
-    def cut(self) -> None:
-        self._open = []
+    def cut(self, is_cut: Callable[[GreenBox], bool]) -> None:
+        """End the tracks at whose place another shot has begun."""
+        self._open = [track for track in self._open if not is_cut(track.last.start)]
 
     def see(self, time: float, sightings: Sequence[Sighting]) -> list[Track]:
         """The track of each face of one frame."""

@@ -160,16 +160,5 @@ def folders(library: Library) -> list[Folder]:
     ]
 
 
-def problems(library: Library) -> list[tuple[Path, str]]:
-    """The files that couldn't be read, each with its cause."""
-    return [
-        (_joined(folder, path), cause)
-        for folder, path, cause in library.rows(
-            """SELECT folders.path, files.path, problem FROM files JOIN folders ON folders.id = folder_id
-               WHERE problem IS NOT NULL AND NOT missing ORDER BY 1, 2"""
-        )
-    ]
-
-
 def _joined(folder: bytes, below: bytes) -> Path:
     return Path(os.fsdecode(folder), os.fsdecode(below))

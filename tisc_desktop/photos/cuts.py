@@ -1,39 +1,62 @@
 """Find where one shot of a video ends and the next begins."""
 
-from collections import deque
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-_THUMBNAIL = (32, 18)
-_REMEMBERED_FRAMES = 15
+_SIDE = 96  # Of the thumbnails that are compared.
+_NEIGHBOURS = 3  # On each side. Not one, since a video may repeat each of its frames.
 # In grey levels from one frame to the next. A false cut only splits a track, while a missed one may join two
 # people, so these lean towards cutting.
-_LEAST_CHANGE, _SURE_CHANGE = 6.0, 35.0
-_TIMES_THE_USUAL = 3.0
+_LEAST_CHANGE, _TIMES_THE_NEIGHBOURS = 6.0, 2.0
+_SURE_CHANGE = 45.0  # Of the whole frame, as in a slide show, where every frame is a cut.
 
 
-class CutFinder:
-    """Movement changes every frame a little. A cut changes one far more than those around it."""
+@dataclass(frozen=True)
+class Changes:
+    """How the picture changed since the last sample. Movement takes several frames, and a cut only one."""
 
+    steps: np.ndarray  # The differences of thumbnails, shape (frames, rows, columns).
+    old: int  # How many of them came before the last sample.
+
+    def cut(self) -> bool:
+        amounts = self.steps.std(axis=(1, 2))
+        return bool((amounts[self.old :] > _SURE_CHANGE).any()) or self._has_jump(amounts)
+
+    def cut_around(self, x: float, y: float, width: float, height: float) -> bool:
+        """Whether this part jumped, as when only the people change. All are shares of the frame's sides."""
+        return self._has_jump(self.steps[:, _span(y, height), _span(x, width)].std(axis=(1, 2)))
+
+    def _has_jump(self, amounts: np.ndarray) -> bool:
+        for index in range(self.old, len(amounts)):
+            around = [*amounts[max(index - _NEIGHBOURS, 0) : index], *amounts[index + 1 :][:_NEIGHBOURS]]
+            if around and amounts[index] > _LEAST_CHANGE + _TIMES_THE_NEIGHBOURS * max(around):
+                return True
+        return False
+
+
+def _span(middle: float, length: float) -> slice:
+    first = min(max(math.floor(_SIDE * (middle - length / 2)), 0), _SIDE - 2)
+    return slice(first, max(math.ceil(_SIDE * (middle + length / 2)), first + 2))
+
+
+class ChangeMeter:
     def __init__(self) -> None:
         self._reformatter = VideoReformatter()
-        self._previous: np.ndarray | None = None
-        self._changes: deque[float] = deque(maxlen=_REMEMBERED_FRAMES)
-        self._largest = 0.0
+        self._thumbnails: list[np.ndarray] = []
+        self._old = 0
 
     def see(self, frame: av.VideoFrame) -> None:
-        small = self._reformatter.reformat(frame, *_THUMBNAIL, "gray", interpolation="AREA", threads=1)
-        grey = small.to_ndarray().astype(np.float32)
-        if self._previous is not None:
-            self._changes.append(float(np.std(grey - self._previous)))
-            self._largest = max(self._largest, self._changes[-1])
-        self._previous = grey
+        small = self._reformatter.reformat(frame, _SIDE, _SIDE, "gray", interpolation="AREA", threads=1)
+        self._thumbnails.append(small.to_ndarray().astype(np.float32))
 
-    def take(self) -> bool:
-        """Whether there was a cut since the last call."""
-        largest, self._largest = self._largest, 0.0
-        # Not the median: a video that repeats its frames doesn't change at all half the time.
-        usual = float(np.quantile(self._changes, 0.75, method="lower")) if len(self._changes) > 1 else 0.0
-        return largest > min(_LEAST_CHANGE + _TIMES_THE_USUAL * usual, _SURE_CHANGE)
+    def take(self, upright: Callable[[np.ndarray], np.ndarray]) -> Changes:
+        """The changes since the last call."""
+        changes = Changes(np.diff([upright(one) for one in self._thumbnails], axis=0), self._old)
+        self._thumbnails = self._thumbnails[-_NEIGHBOURS - 1 :]
+        self._old = len(self._thumbnails) - 1
+        return changes

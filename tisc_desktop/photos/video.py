@@ -4,7 +4,7 @@ import hashlib
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import av
@@ -13,7 +13,7 @@ from av.container import InputContainer
 from av.sidedata.sidedata import Type as SideDataType
 
 from tisc_desktop.photos import colour
-from tisc_desktop.photos.cuts import CutFinder
+from tisc_desktop.photos.cuts import ChangeMeter, Changes
 from tisc_desktop.photos.failures import UnreadablePhoto, explained
 from tisc_desktop.photos.fingerprint import picture_hash
 from tisc_desktop.photos.formats import UNSUPPORTED_VIDEO_SUFFIXES
@@ -32,7 +32,6 @@ class Frame:
     time: float  # Seconds after the video's start.
     _stored: av.VideoFrame
     _pixel_aspect: float
-    after_cut: bool = False  # For a sample: another shot has begun since the one before.
 
     def pixels(self) -> np.ndarray:
         """As a player shows it: shape (rows, columns, 3), uint8."""
@@ -98,20 +97,20 @@ class Video:
 
     def samples(
         self, per_second: float, start: float = 0.0, checkpoint: Callable[[], None] = lambda: None
-    ) -> Iterator[Frame]:
+    ) -> Iterator[tuple[Frame, Changes]]:
         """The first frame of each interval that has one, from the interval that holds the time `start`."""
 
         def interval(time: float) -> int:
             return math.floor((time + 0.0005) * per_second)
 
-        wanted, cuts = interval(max(start, 0)), CutFinder()
+        wanted, meter = interval(max(start, 0)), ChangeMeter()
         for frame in self._frames_from(wanted / per_second):
             checkpoint()
-            cuts.see(frame._stored)
+            meter.see(frame._stored)
             if interval(frame.time) >= wanted:
                 self._check_length(frame.time)
                 wanted = interval(frame.time) + 1
-                yield replace(frame, after_cut=cuts.take())
+                yield frame, meter.take(frame._upright)
 
     def early_end(self) -> str | None:
         """Once all frames are decoded: what to tell the user if they fell well short of the stated length."""

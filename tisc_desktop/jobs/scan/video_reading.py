@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from tisc_desktop.library.videos import StoredTrack
 from tisc_desktop.photos import fingerprint
 from tisc_desktop.photos.metadata import Beside, Metadata, read_metadata
 from tisc_desktop.records import FacesMode, Patch
+
+if TYPE_CHECKING:
+    from tisc_desktop.photos.cuts import Changes
 
 STRETCH_SECONDS = 20.0  # The most that a cancel loses.
 _SAMPLES_PER_SECOND = 2  # A face that is on screen for a second is seen twice.
@@ -90,7 +93,12 @@ class Stretch:
 class _Sample(NamedTuple):
     time: float
     picture: Picture
-    after_cut: bool
+    changes: "Changes"
+
+    def is_cut(self, face: GreenBox) -> bool:
+        rows, columns = self.picture.pixels.shape[:2]
+        place = face.centre_x / columns, face.centre_y / rows, face.size / columns, face.size / rows
+        return self.changes.cut() or self.changes.cut_around(*place)
 
 
 def read_video(request: VideoRequest, checkpoint: Callable[[], None]) -> VideoReading:
@@ -118,9 +126,8 @@ def read_stretch(request: StretchRequest, checkpoint: Callable[[], None]) -> Str
             if not isinstance(sample, _Sample):
                 finished, problem = True, sample
                 break
-            time, picture, after_cut = sample
-            if after_cut:
-                tracker.cut()
+            time, picture, _ = sample
+            tracker.cut(sample.is_cut)
             if after is not None and time <= after:
                 for stored, kept in request.open_tracks:
                     if stored.last_time == time:
@@ -158,8 +165,9 @@ def _samples(
 
     start = 0.0 if request.after is None else request.after - LONGEST_GAP
     with open_video(request.path) as video:
-        for frame in video.samples(request.frames_per_second or _SAMPLES_PER_SECOND, start, checkpoint):
-            yield _Sample(frame.time, Picture(frame.pixels(), np.eye(2, 3)), frame.after_cut)
+        rate = request.frames_per_second or _SAMPLES_PER_SECOND
+        for frame, changes in video.samples(rate, start, checkpoint):
+            yield _Sample(frame.time, Picture(frame.pixels(), np.eye(2, 3)), changes)
         yield video.early_end()
 
 
