@@ -64,8 +64,8 @@ class RoundTrip(RuleBasedStateMachine):
             outside.rewrite_regions(self.sidecar, theirs.values())
         scanned(self.library, self.photo.parent)
 
-    @rule(face=FACES, verdict=st.sampled_from([*OUR_NAMES, "ignored"]))
-    def decide(self, face, verdict):
+    @rule(face=FACES, verdict=st.sampled_from([*OUR_NAMES, "ignored"]), then_write=st.booleans())
+    def decide(self, face, verdict, then_write):
         if dict(self.done).get(face) == verdict:
             return
         if verdict == "ignored":
@@ -74,12 +74,22 @@ class RoundTrip(RuleBasedStateMachine):
             decisions.name_faces(self.library, [face], verdict)
         self.done.append((face, verdict))
         self.undone.clear()
+        if then_write:
+            self.write()
+
+    @rule(face=FACES, name=st.sampled_from(OUR_NAMES))
+    def think_better_of_a_written_name(self, face, name):
+        """Chance alone seldom takes these steps in a row."""
+        self.decide(face, name, then_write=True)
+        self.undo(then_scan=True)
 
     @precondition(lambda self: self.done)
-    @rule()
-    def undo(self):
+    @rule(then_scan=st.booleans())
+    def undo(self, then_scan):
         history.undo(self.library)
         self.undone.append(self.done.pop())
+        if then_scan:
+            self.scan()
 
     @precondition(lambda self: self.undone)
     @rule()
@@ -171,4 +181,4 @@ class RoundTrip(RuleBasedStateMachine):
 
 
 TestRoundTrip = RoundTrip.TestCase
-TestRoundTrip.settings = settings(settings.get_profile("seeded"), max_examples=15, stateful_step_count=20)
+TestRoundTrip.settings = settings(settings.get_profile("seeded"), max_examples=12, stateful_step_count=20)

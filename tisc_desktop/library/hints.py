@@ -8,7 +8,7 @@ from tisc_desktop.library import imported_names
 from tisc_desktop.library.database import Library, id_list
 
 _MOST_PROPOSED = 3
-# Of the group's photos that name anyone. Companions stay below it, mostly, and people who were missed above.
+# Of the group's photos that name anyone. Under half, since programs miss a person's turned or small faces.
 _LEAST_SHARE = 0.4
 # A plain keyword may be a place or an event, so it has to keep to the group's photos, and in several.
 _PLAIN_LEAST_PHOTOS, _PLAIN_LEAST_SHARE = 3, 0.5

@@ -250,7 +250,7 @@ class Merge:
             return placed
         name, tagged = meaning(placed.name), self._tagged.get(face_id)
         if tagged and tagged.name == placed.name:
-            if (tagged.person and meaning(tagged.person) != tagged.person) or tagged.person == IGNORED:
+            if tagged.person and tagged.person.casefold() in _NO_PERSON:
                 self._news[face_id] = name or WITHDRAWN
             return placed._replace(named_here=region.marked and not tagged.stands)
         if placed.name and (region.marked or self._had_the_name(face_id, placed.name)):
