@@ -13,26 +13,26 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The Linux app runs on systems no older than the one that built it.
-        os: [ubuntu-22.04, windows-latest, macos-latest]
+        include:
+          # The Linux app runs on systems no older than the one that built it. A container holds that
+          # steady while runners retire.
+          - {os: ubuntu-latest, container: "python:3.12-bookworm"}
+          - {os: windows-latest}
+          - {os: macos-latest}
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 45
     defaults:
       run:
         shell: bash
     env:
-      TISC_HOME: ${{ github.workspace }}/build/home
+      TISC_HOME: build/home
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
+        if: ${{ !matrix.container }}
         with:
           python-version: "3.12"
-      - name: Install Qt's system libraries
-        if: runner.os == 'Linux'
-        run: |
-          read -ra packages <<< "$(cd packaging && python -c 'import bootstrap as b; print(*(b.QT_LIBRARIES | b.SCREEN_LIBRARIES).values())')"
-          sudo apt-get update
-          sudo apt-get install -y --no-install-recommends fonts-dejavu-core "${packages[@]}"
       - name: Download YuNet and SFace
         run: python packaging/bootstrap.py start models download
       - name: Build

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import sys
 import time
 from pathlib import Path
@@ -47,16 +48,40 @@ def test_a_user_adds_photos_names_a_group_and_exports(app, display, tmp_path):
 
 
 @linux_only
-def test_models_tags_and_raw_files_work_in_the_bundle(app, tmp_path):
+def test_models_tags_videos_and_rarer_formats_work_in_the_bundle(app, tmp_path):
     environment = bare_environment(tmp_path / "home")
     photos, library = tmp_path / "photos", tmp_path / "album.tisc"
     photos.mkdir()
     shutil.copyfile(shared("data/face_tags/windows_photo_gallery.jpg"), photos / "tagged.jpg")
     (photos / "broken.dng").write_bytes(b"II*\0" + bytes(500))
-    output(app / "tisc", "scan", photos, "--library", library, "--models", shared("models"), env=environment)
+    for name in ("videos/no.mkv", "jxl/8bit-sRGB.jxl", "raw/canon_eos_6d.dng"):
+        shutil.copy(shared(f"data/sources/{name}"), photos)
+    output(
+        app / "tisc",
+        "scan",
+        photos,
+        "--videos",
+        "--library",
+        library,
+        "--models",
+        shared("models"),
+        env=environment,
+    )
     output(app / "tisc", "write-tags", "--library", library, env=environment)
     assert "Bill Murray" in (photos / "tagged.jpg.xmp").read_text("utf-8")
-    assert "RAW file is damaged" in output(app / "tisc", "problems", "--library", library, env=environment)
+    problems = output(app / "tisc", "problems", "--library", library, env=environment)
+    assert "RAW file is damaged" in problems and len(problems.splitlines()) == 1
+
+
+@linux_only
+def test_the_bundle_can_download_through_a_socks_proxy(app, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        proxy.settimeout(60)
+        address = f"127.0.0.1:{proxy.getsockname()[1]}"
+        through = {"ALL_PROXY": f"socks5://{address}", "HF_ENDPOINT": f"http://{address}"}
+        environment = bare_environment(tmp_path / "home") | through
+        with started(app / "tisc", "models", "download", env=environment), proxy.accept()[0] as connection:
+            assert connection.recv(1) == b"\5"
 
 
 @linux_only
@@ -66,7 +91,10 @@ def test_the_bundle_has_its_notices_and_no_ballast(app):
     for licence in (
         "GPL-3.txt",
         "LGPL-3.txt",
+        "av/*",
         "exiv2/*",
+        "pillow-jxl-plugin/*",
+        "socksio/*",
         "pillow-heif/*",
         "numpy/*",
         "onnxruntime/*",

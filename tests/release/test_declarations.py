@@ -1,0 +1,39 @@
+"""pyproject.toml and the notices keep up with the code."""
+
+import ast
+import sys
+import tomllib
+from importlib import metadata
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from tests.release.running import ROOT
+
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+NEEDED = [Requirement(line) for line in PROJECT["dependencies"]]
+
+
+def imported_modules():
+    for package in ("tisc_desktop", "tisc_engine"):
+        for path in (ROOT / package).rglob("*.py"):
+            for node in ast.walk(ast.parse(path.read_bytes())):
+                if isinstance(node, ast.Import):
+                    yield from (alias.name for alias in node.names)
+                elif isinstance(node, ast.ImportFrom):
+                    yield node.module
+
+
+def test_every_library_that_we_import_is_declared_with_a_minimum():
+    declared = NEEDED + [Requirement(line) for line in PROJECT["optional-dependencies"]["parquet"]]
+    assert [one.name for one in declared if ">=" not in str(one.specifier)] == []
+    names, owners = {canonicalize_name(one.name) for one in declared}, metadata.packages_distributions()
+    modules = {name.partition(".")[0] for name in imported_modules()} - sys.stdlib_module_names
+    undeclared = {name for name in modules if names.isdisjoint(map(canonicalize_name, owners.get(name, [])))}
+    assert undeclared == {"tisc_desktop", "tisc_engine"}
+
+
+def test_every_dependency_is_in_the_notices():
+    notices = (ROOT / "resources" / "THIRD_PARTY_NOTICES.md").read_text("utf-8").lower()
+    spelled = {"av": "pyav", "opencv-python-headless": "opencv", "PySide6-Essentials": "pyside6"}
+    assert [one.name for one in NEEDED if spelled.get(one.name, one.name).lower() not in notices] == []
