@@ -12,7 +12,14 @@ from PIL import Image
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QPalette
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QLabel, QLineEdit, QSlider
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QLabel,
+    QLineEdit,
+    QSlider,
+)
 
 from tests.shared import shared
 from tests.ui.driver import CONTROL
@@ -304,6 +311,7 @@ def test_controls_have_names_and_labels_show_plain_text(app):
                 ours = (
                     not control.objectName()
                     and control.window() is front
+                    and (control.isVisible() or kind is not QAbstractButton)  # Worded when shown.
                     and control.focusPolicy() & Qt.FocusPolicy.TabFocus
                 )
                 named = control.accessibleName() or (kind is QAbstractButton and control.text())
@@ -319,7 +327,10 @@ def test_controls_have_names_and_labels_show_plain_text(app):
 
 def test_tab_leads_round_every_page_and_reaches_only_named_controls(app):
     app.enter("Anna")
-    for place in [Place(one) for one in View if DESTINATIONS[one].title] + [Place(View.GROUP, (1,))]:
+    for place in [Place(one) for one in View if DESTINATIONS[one].title] + [
+        Place(View.GROUP, (1,)),
+        Place(View.PHOTO, (1,), 1),
+    ]:
         app.pages.go(place)
         app.settle()
         reached = []

@@ -90,6 +90,7 @@ class Navigator(QStackedWidget):
 
     def _show(self, place: Place, take_focus: bool) -> None:
         self.place = self._home if self._is_gone(place) else place
+        self.page.setAccessibleName(DESTINATIONS[self.place.view].title)
         self.setCurrentWidget(self.page)
         self.page.enter(self.place)
         if take_focus:

@@ -103,7 +103,11 @@ class Page(QWidget):
         return [widgets.action_button(self.context.actions[key], icon_only=icon_only) for key in keys]
 
     def more_button(self, name: str, keys: tuple[str | None, ...]) -> QWidget:
-        return widgets.menu_button(name, "more", actions.fill(QMenu(self), self.context.actions, keys))
+        menu = actions.fill(QMenu(), self.context.actions, keys)
+        button = widgets.menu_button(name, "more", menu)
+        # As the page's first child, a menu would cut the page out of the window's Tab order.
+        menu.setParent(button, menu.windowFlags())
+        return button
 
 
 def inset(widget: QWidget) -> QLayout:
