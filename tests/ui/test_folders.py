@@ -53,7 +53,7 @@ def test_the_banner_returns_only_for_new_problems_and_the_page_accounts_for_ever
     assert "problems" not in notices.texts
     (album / "worse.png").touch()
     app.press("F5")
-    assert notices.texts["problems"] == "1 file couldn't be read."
+    assert notices.texts["problems"] == "1 more file couldn't be read."
     app.click_cell(app.sidebar, View.PROBLEMS)
     page = app.pages.problems
     assert page.read.text() == "Read 3 photos, and 1 more file with the same pictures."

@@ -11,10 +11,8 @@ import numpy as np
 from PIL import Image
 
 from tests.benchmarks.harness import Run, at_least, at_most, row
-from tisc_desktop.faces.detection import start_from_landmarks
 from tisc_desktop.faces.model_folder import locate
 from tisc_desktop.faces.models import load
-from tisc_desktop.faces.picture import Picture
 from tisc_desktop.jobs.models import choose
 from tisc_desktop.jobs.scan import add_folder, scan
 from tisc_desktop.jobs.scan.pool import core_count
@@ -68,7 +66,7 @@ def make_album(run: Run) -> dict[str, list[Path]]:
 
 
 def plain_pipeline(folder: Path) -> Callable[[Path], int]:
-    """A full decode, one pass of OpenCV's YuNet at 1,280 pixels with our threshold, and our recogniser."""
+    """A full decode, and one pass of OpenCV's YuNet at 1,280 pixels with our threshold."""
     models = load(str(folder))
     yunet = cv2.FaceDetectorYN.create(
         str(locate(str(folder)).detector), "", (1280, 960), models.detector.plan.accepted
@@ -79,11 +77,7 @@ def plain_pipeline(folder: Path) -> Callable[[Path], int]:
             pixels = np.asarray(image)
         small = cv2.resize(pixels, (1280, 960), interpolation=cv2.INTER_AREA)
         found = yunet.detect(cv2.cvtColor(small, cv2.COLOR_RGB2BGR))[1]
-        rows = [] if found is None else found * (pixels.shape[1] / 1280)
-        picture = Picture(pixels, np.eye(2, 3))
-        for numbers in rows:
-            models.recogniser.vector(picture, start_from_landmarks(numbers[4:14].reshape(5, 2)))
-        return len(rows)
+        return 0 if found is None else len(found)
 
     return count_faces
 

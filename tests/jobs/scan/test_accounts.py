@@ -176,3 +176,4 @@ def test_scanned_photos_that_went_to_the_cloud_are_not_asked_for_after_an_upgrad
     monkeypatch.setattr(discovery, "is_placeholder", lambda stat: True)
     monkeypatch.setattr("tisc_desktop.photos.metadata.VERSION", 999)
     assert scan(library).summary == "2 faces in 2 photos."
+    assert scanned(library, album, faces_mode=FacesMode.MAIN).cloud_only == 2

@@ -102,8 +102,9 @@ def make_plan(library: Library, models_key: str, fetch_cloud_files: bool, tick: 
         listing.passed_over += [PassedOver(one, IN_CLOUD) for one in listing.stubs - known[folder.id].keys()]
         for file in stale:
             if cause := _cause_to_wait(file, listing, fetch_cloud_files):
-                # One that was scanned, and hasn't changed, lacks nothing that is worth a word.
-                listing.passed_over += [] if file.unchanged_hash else [PassedOver(file.below, cause)]
+                # One whose faces are up to date lacks nothing that is worth a word.
+                scanned = file.known and file.unchanged_hash and f" {file.scanned_with}" in file.known.stamp
+                listing.passed_over += [] if scanned else [PassedOver(file.below, cause)]
             else:
                 plan.files.append(file)
         causes = Counter(one.cause for one in listing.passed_over)

@@ -69,7 +69,8 @@ def _report(scope: Scope, quietly: bool, report: "UpdateReport") -> None:
     if found.changed or not quietly:
         scope.context.said.emit(report.summary)
     if found.new_problems:
-        text = f"{counted(len(found.new_problems), 'file')} couldn't be read."
+        kind = "more file" if len(found.problems) > len(found.new_problems) else "file"
+        text = f"{counted(len(found.new_problems), kind)} couldn't be read."
         scope.notices.post("problems", text, ("Show", lambda: scope.pages.go(Place(View.PROBLEMS))))
     elif not found.problems:
         scope.notices.withdraw("problems")

@@ -76,8 +76,7 @@ class FolderOptionsDialog(Dialog):
         self.excluded.setFixedHeight(5 * self.fontMetrics().lineSpacing())
         offers = [widgets.link("Choose a Subfolder…", self._choose_subfolder)]
         if nomedia:
-            text = f"Add the {counted(len(nomedia), 'Folder')} Marked .nomedia"
-            offers.append(widgets.link(text, lambda: self._exclude(nomedia)))
+            offers.append(widgets.link("Add Those Marked .nomedia", lambda: self._exclude(nomedia)))
         self.accepted.connect(lambda: then(self._options()))
         rows = form(
             ("Use", self.mode),
