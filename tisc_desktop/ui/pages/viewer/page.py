@@ -1,7 +1,7 @@
 """The photo view: the canvas, the photo's faces beside it, and the way to the next photo."""
 
 import numpy as np
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QImage
 from PySide6.QtWidgets import QSizePolicy
 
@@ -157,6 +157,7 @@ class PhotoPage(Page):
             self._next_slide.start(slideshow.PHOTO_MILLISECONDS)
 
     def _advance(self) -> None:
+        self.canvas.setCursor(Qt.CursorShape.BlankCursor)  # Until it moves.
         last = self.place.ids[-1] == self._wanted_photo
         self.step(1 - len(self.place.ids) if last else 1)
 
@@ -171,6 +172,7 @@ class PhotoPage(Page):
             self.play(False)
             self._bare = False
             self.curtain.drop()
+            self.canvas.unsetCursor()
         self.curtain.say(_FULL_SCREEN_HINT if full else "")
         if self.isVisible():
             self.canvas.setFocus()
