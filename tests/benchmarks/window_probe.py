@@ -15,8 +15,9 @@ from PySide6.QtWidgets import QApplication
 
 from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.jobs.options import GroupOptions
+from tisc_desktop.library import decisions
 from tisc_desktop.ui import app
-from tisc_desktop.ui.commands import export, folders, people, updates
+from tisc_desktop.ui.commands import export, folders, updates
 from tisc_desktop.ui.context import Place, View
 from tisc_desktop.ui.window import Window
 
@@ -103,11 +104,13 @@ def large(probe, library, scratch):
         probe.scroll(pages.faces.grid, 200)
         pages.faces.grid.selectAll()
     with probe.watching("Merging that group, confirming it, and undoing both"):
-        people.merge_into(probe.window.scope, [largest.id], second.id)
+        probe.session.decide(lambda library: decisions.merge(library, [largest.id], second.id))
+        probe.settle()
+        pages.go(Place(View.GROUP, (second.id,)))
         for key in ("confirm_all", "undo", "undo"):
             probe.settle()
             probe.context.actions[key].trigger()
-    with probe.watching("Opening Overview, All Photos, Ungrouped, Same Person? and Export"):
+    with probe.watching("Opening Overview, Photos, Ungrouped, Same Person? and Export"):
         for view in (View.OVERVIEW, View.PHOTOS, View.UNGROUPED, View.SAME):
             pages.go(Place(view))
             probe.settle()

@@ -17,7 +17,7 @@ def test_the_wall_is_home_and_keeps_favourites_first_and_the_hidden_away(family)
     family.press("End", "Ctrl+D")
     assert (wall.keys, wall.selected()) == ([4, 1, 2, 3], [4])
     assert family.context.actions["favourite"].iconText() == "Remove from Favourites"
-    family.press("Down", "Shift+H")
+    family.press("Right", "Shift+H")
     assert wall.keys == [4, 2, 3] == [row for row in family.sidebar.keys if row in (1, 2, 3, 4)]
     QTest.mouseClick(
         wall.viewport(), LEFT, PLAIN, wall.heart_rect(wall.visualRect(wall.index_of(4))).center()

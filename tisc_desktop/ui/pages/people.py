@@ -10,8 +10,16 @@ from tisc_desktop.ui.widgets.portraits import Portraits
 from tisc_desktop.ui.widgets.timeline.layout import Section
 from tisc_desktop.wording import counted
 
-# Each shelf's heading, and the size of its portraits.
-_SHELVES = {Shelf.FAVOURITE: ("Favourites", 1.3), None: ("Everyone else", 1.0), Shelf.HIDDEN: ("Hidden", 0.8)}
+
+def _blocks(people: int) -> list[tuple[list[Shelf | None], str, float]]:
+    """Each one's shelves, heading and size of portraits. A small family stays together, and larger."""
+    if people <= 15:
+        return [([Shelf.FAVOURITE, None], "", 1.6 if people <= 8 else 1.3), ([Shelf.HIDDEN], "Hidden", 0.8)]
+    return [
+        ([Shelf.FAVOURITE], "Favourites", 1.3),
+        ([None], "Everyone else", 1),
+        ([Shelf.HIDDEN], "Hidden", 0.8),
+    ]
 
 
 def _details(person: Group) -> tuple[int, str]:
@@ -48,24 +56,20 @@ class PeoplePage(Page):
     def refresh(self) -> None:
         summary = self.context.session.summary
         hidden = len(summary.on_shelf(Shelf.HIDDEN))
-        # A small family gets larger portraits, which fill the page.
         visible = len(summary.people) - hidden
-        least = 1.6 if visible <= 8 else 1.3 if visible <= 15 else 0
         shown: list[Group] = []
-        sections, spoken = [], []
-        for shelf, (title, scale) in _SHELVES.items():
-            people = sorted(summary.on_shelf(shelf), key=lambda person: -person.faces)
-            if people and (shelf != Shelf.HIDDEN or self.hidden.isChecked()):
-                sections.append(
-                    Section(
-                        len(shown),
-                        len(people),
-                        title if shelf or shown else "",
-                        scale=scale if shelf == Shelf.HIDDEN else max(scale, least),
-                    )
-                )
+        sections = []
+        for shelves, title, scale in _blocks(visible):
+            by_faces = (sorted(summary.on_shelf(one), key=lambda person: -person.faces) for one in shelves)
+            people = [person for shelf in by_faces for person in shelf]
+            if people and (Shelf.HIDDEN not in shelves or self.hidden.isChecked()):
+                heading = title if shown or None not in shelves else ""
+                sections.append(Section(len(shown), len(people), heading, scale=scale))
                 shown += people
-                spoken += [", ".join(filter(None, [one.label, _details(one)[1], shelf])) for one in people]
+        spoken = [
+            ", ".join(filter(None, [one.label, _details(one)[1], summary.shelves.get(one.id)]))
+            for one in shown
+        ]
         self.wall.empty_text = (
             "Everyone is hidden."
             if hidden
