@@ -7,5 +7,8 @@ class NeedsDownload(UserError):
     """Some photos are only in the cloud, and the user hasn't agreed to fetch them."""
 
     def __init__(self, warning: str) -> None:
-        super().__init__(f"Nothing was exported. {warning} To allow that, add --fetch-cloud-files.")
+        super().__init__(warning)  # Pickling repeats these arguments.
         self.warning = warning
+
+    def __str__(self) -> str:
+        return f"Nothing was exported. {self.warning} To allow that, add --fetch-cloud-files."
