@@ -8,41 +8,36 @@ from tisc_engine.merging import Centroids
 from tisc_engine.neighbours import Callback, unit, unwatched
 
 DIMENSIONS = 500
-# Axes with more energy than this, which hold mostly pose and light, are levelled down to it.
-_RIDGE = 0.6
-_SPREAD_SAMPLE = 1000
-# The spread of a handful of items, and how many measured pairs that guess is worth.
-_USUAL_SPREAD, _USUAL_PAIRS = 0.07, 30
 
 
 @dataclass(frozen=True)
 class Basis:
-    mean: np.ndarray  # (m,)
-    axes: np.ndarray  # (m, d)
-    spread: float  # The standard deviation of the cosine between the short vectors of unrelated items.
-    cohesion: float  # The mean cosine between two descriptors.
+    """Orthonormal axes, shape (m, d): the principal ones, and then one for the rest of the mean."""
+
+    axes: np.ndarray
 
     def project(self, descriptors: np.ndarray) -> np.ndarray:
-        """Short unit vectors. A blank descriptor gives zeros."""
-        return unit((descriptors - self.mean) @ self.axes) * descriptors.any(axis=1, keepdims=True)
+        """Short vectors with nearly the descriptors' dot products. They are a little shorter than 1."""
+        return descriptors @ self.axes
 
 
 def fit_basis(descriptors: np.ndarray, seed: int = 0, callback: Callback = unwatched) -> Basis:
     """From unit descriptors, shape (n, m), in random order. Fewer than three make every vector zero."""
-    rows, width = descriptors[descriptors.any(axis=1)], descriptors.shape[1]
-    count = len(rows)
-    if count < 3 or np.ptp(rows, axis=0).max() < 1e-4:
-        return Basis(np.zeros(width, np.float32), np.zeros((width, 1), np.float32), _USUAL_SPREAD, 0.0)
+    rows = descriptors[descriptors.any(axis=1)]
+    if len(rows) < 3 or np.ptp(rows, axis=0).max() < 1e-4:
+        return Basis(np.zeros((descriptors.shape[1], 1), np.float32))
     mean = rows.mean(axis=0)
     rows -= mean
-    axes, energies = _principal_axes(rows, seed, callback)
-    axes /= np.sqrt(energies + _RIDGE)
-    vectors = unit(rows[:_SPREAD_SAMPLE] @ axes)
-    cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
-    # Below the median nearly all pairs are unrelated, whatever the mix of people.
-    low, middle = np.quantile(cosines, [0.16, 0.5])
-    spread = np.average([middle - low, _USUAL_SPREAD], weights=[len(cosines), _USUAL_PAIRS])
-    return Basis(mean, axes, float(spread), float((count * mean @ mean - 1) / (count - 1)))
+    axes = _principal_axes(rows, seed, callback)[0]
+    return Basis(np.column_stack([axes, unit(mean - axes @ (mean @ axes))]))
+
+
+def levelled(vectors: np.ndarray, ridge: float) -> np.ndarray:
+    """Centred unit vectors, in which axes with more energy than `ridge` are levelled down to it."""
+    shown = vectors.any(axis=1, keepdims=True)
+    centred = (vectors - vectors.sum(axis=0) / max(int(shown.sum()), 1)) * shown
+    energies, turns = np.linalg.eigh(centred.T @ centred)
+    return unit(centred @ (turns / np.sqrt(np.maximum(energies, 0) + ridge)))
 
 
 def discriminant(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -66,10 +66,10 @@ def graph_affinity(graph: Graph, least: float) -> sparse.csr_array:
     """An affinity that grows with each edge's cosine beyond `least`, and is faint below it."""
     count, k = graph.indices.shape
     weights = np.maximum(graph.cosines - least, 0.01) ** 2 * ((graph.indices >= 0) & (graph.steps > 0))
-    found = sparse.csr_array(
+    directed = sparse.csr_array(
         (weights.ravel(), graph.indices.clip(0).ravel(), np.arange(count + 1) * k), shape=(count, count)
     )
-    return (found + found.T) / 2
+    return (directed + directed.T) / 2
 
 
 def cut(

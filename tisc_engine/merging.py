@@ -1,7 +1,7 @@
 """Bottom-up merging over a neighbour graph, for when the number of clusters is unknown."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -10,47 +10,37 @@ from tisc_engine.constraints import Barriers, Constraints
 from tisc_engine.neighbours import Callback, Graph, members_of, nearest, unit, unwatched
 
 _LEVELS = 12
-_FAMILIAR_SHARE = 0.02
 _CANDIDATES = 4
 _USUAL_COPIES = 8
 _ROUNDING = 1e-5
 _EDGE_BLOCK = 2048
 # Edges further below the threshold than this share of it are left to the search among centroids.
 _EDGE_SLACK = 0.3
-# Two clusters share sources by accident (a mirror, a collage) if at most this share of the smaller one's.
-ACCIDENT = 0.1
 
 
 @dataclass(frozen=True)
 class Thresholds:
-    join: float  # The least likeness at which two clusters merge.
-    found: float  # The least mean cosine of a cluster of two. That of n items may be √(n − 1) times lower.
-    copy: float  # From this cosine on, two items are one picture.
-    leniency: float = 0.0  # How much easier it is to join a cluster that holds much of the collection.
-
-    def allowance(self, shares: np.ndarray | float) -> np.ndarray:
-        """What is added to the likeness when the larger cluster holds this share of the items.
-
-        Someone who is in every fifth photo is a likelier match, beforehand, than someone who is in two.
-        """
-        return self.leniency * np.log1p(shares / _FAMILIAR_SHARE)
+    join: float  # The least score at which two clusters merge.
+    founding: float = 0.0  # The least mean cosine of a cluster of two. That of n may be √(n − 1) times lower.
+    copy: float = math.inf  # From this cosine on, two items are one picture.
+    small_clusters: float = 0.0  # A score loses this, over the size of the larger cluster.
+    centroid_share: float = 0.0  # How much of a score is the cosine of centroids, not the mean over pairs.
+    faint_relief: float = 0.0  # How much easier it is for a faint item to join.
+    accident: float = 0.0  # Clusters that share one source, or this part of them, may still be one.
 
 
-def likeness(dots: np.ndarray, lengths: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-    """The mean of two cosines: between two clusters' centroids, and averaged over their pairs of items.
-
-    It takes the dot product of the clusters' sums, the product of the sums' lengths, and that of the sizes.
-    Centroids alone let large clusters swallow each other, and pairs alone leave varied ones in pieces.
-    """
-    return dots * (0.5 / (lengths + 1e-9) + 0.5 / pairs)
+def discounted(cosines: np.ndarray, crowding: np.ndarray) -> np.ndarray:
+    """Cosines on a scale on which `crowding`, the sum of both sides', is 0 and 1 stays 1."""
+    return (cosines - crowding) / (1 - crowding)
 
 
 class Centroids:
-    """The sum and size of each cluster."""
+    """The sum and size of each cluster, and the sum of its items' crowding."""
 
-    def __init__(self, sums: np.ndarray, sizes: np.ndarray) -> None:
+    def __init__(self, sums: np.ndarray, sizes: np.ndarray, crowding: np.ndarray | None = None) -> None:
         self.sums, self.sizes = sums, sizes.astype(np.int64)
         self.lengths = np.sqrt(np.vecdot(sums, sums)).astype(np.float64)
+        self.crowding = np.zeros(len(sums)) if crowding is None else crowding.astype(np.float64)
 
     @classmethod
     def of(cls, vectors: np.ndarray, labels: np.ndarray, count: int) -> "Centroids":
@@ -60,15 +50,42 @@ class Centroids:
         membership = sparse.csr_array((ones, (labels[items], items)), shape=(count, len(vectors)))
         return cls(membership @ vectors, np.bincount(labels[items], minlength=count))
 
-    def likeness(self, these: np.ndarray, those: np.ndarray, callback: Callback = unwatched) -> np.ndarray:
+    def scores(
+        self, these: np.ndarray, those: np.ndarray, thresholds: Thresholds, callback: Callback = unwatched
+    ) -> np.ndarray:
         dots = np.empty(len(these), np.float32)
         for first in range(0, len(these), _EDGE_BLOCK):
             callback(first / len(these))
             part = slice(first, first + _EDGE_BLOCK)
             dots[part] = np.vecdot(self.sums[these[part]], self.sums[those[part]])
-        return likeness(
-            dots, self.lengths[these] * self.lengths[those], self.sizes[these] * self.sizes[those]
-        )
+        return self._scores(dots, these, those, np.maximum(self.sizes[these], self.sizes[those]), thresholds)
+
+    def score(self, one: int, other: int, thresholds: Thresholds) -> float:
+        dot, larger = self.sums[one] @ self.sums[other], max(self.sizes[one], self.sizes[other])
+        return float(self._scores(dot, one, other, larger, thresholds))
+
+    def _scores(
+        self,
+        dots: np.ndarray,
+        these: np.ndarray | int,
+        those: np.ndarray | int,
+        larger_sizes: np.ndarray,
+        thresholds: Thresholds,
+    ) -> np.ndarray:
+        """The mean cosine over two clusters' pairs, less what crowding and chance explain."""
+        sizes, other_sizes = self.sizes[these], self.sizes[those]
+        means = dots / (sizes * other_sizes)
+        scores = discounted(means, self.crowding[these] / sizes + self.crowding[those] / other_sizes)
+        if thresholds.centroid_share:
+            between_centroids = dots / (self.lengths[these] * self.lengths[those] + 1e-9)
+            scores += thresholds.centroid_share * (between_centroids - means)
+        return scores - thresholds.small_clusters / larger_sizes
+
+    def absorb(self, kept: int, absorbed: int) -> None:
+        self.sums[kept] += self.sums[absorbed]
+        self.sizes[kept] += self.sizes[absorbed]
+        self.crowding[kept] += self.crowding[absorbed]
+        self.lengths[kept] = math.sqrt(self.sums[kept] @ self.sums[kept])
 
     def candidates(
         self, these: np.ndarray, those: np.ndarray, k: int, callback: Callback = unwatched
@@ -84,18 +101,25 @@ class _Forest:
     """Clusters as they grow. Each goes by the number of one of its items."""
 
     def __init__(
-        self, vectors: np.ndarray, thresholds: Thresholds, constraints: Constraints, callback: Callback
+        self, centroids: Centroids, thresholds: Thresholds, constraints: Constraints, callback: Callback
     ) -> None:
-        self._allowances = thresholds.allowance(np.arange(len(vectors) + 1) / max(len(vectors), 1))
-        self.centroids = Centroids(vectors.copy(), np.ones(len(vectors)))
+        self.centroids, self._thresholds = centroids, thresholds
         self.barriers = Barriers(constraints)
-        self.roots = np.arange(len(vectors))
+        self.roots = np.arange(len(centroids.sums))
         self._callback = callback
         self._share = 0.0
 
+    def plant(self, members: np.ndarray) -> None:
+        """Make one cluster of lone items, without those that the constraints keep out."""
+        root, *others = members.tolist()
+        for item in others:
+            if self.barriers.allow(root, item):
+                self.barriers.join(root, item)
+                self.centroids.absorb(root, item)
+                self.roots[item] = root
+
     def scores(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
-        larger = np.maximum(self.centroids.sizes[these], self.centroids.sizes[those])
-        return self.centroids.likeness(these, those, self.tick) + self._allowances[larger]
+        return self.centroids.scores(these, those, self._thresholds, self.tick)
 
     def tick(self, _: float = 0) -> None:
         self._callback(self._share)
@@ -134,7 +158,7 @@ class _Forest:
         np.maximum.at(best, those[ready], scores[ready])
         ready = ready[scores[ready] >= np.minimum(best[these[ready]], best[those[ready]])]
         ready = ready[np.argsort(-scores[ready], kind="stable")]
-        sums, sizes, lengths = self.centroids.sums, self.centroids.sizes, self.centroids.lengths
+        centroids, sizes = self.centroids, self.centroids.sizes
         grown, spent = np.zeros(len(self.roots), bool), np.zeros(len(scores), bool)
         parents: dict[int, int] = {}
 
@@ -149,11 +173,9 @@ class _Forest:
             one, other = root(one), root(other)
             if one == other:
                 continue
-            if grown[one] or grown[other]:
-                dot = sums[one] @ sums[other]
-                score = likeness(dot, lengths[one] * lengths[other], sizes[one] * sizes[other])
-                if score + self._allowances[max(sizes[one], sizes[other])] < level - _ROUNDING:
-                    continue
+            changed = grown[one] or grown[other]
+            if changed and centroids.score(one, other, self._thresholds) < level - _ROUNDING:
+                continue
             if not self.barriers.allow(one, other):
                 spent[edge] = True
                 continue
@@ -161,9 +183,7 @@ class _Forest:
                 one, other = other, one
             parents[other] = one
             self.barriers.join(one, other)
-            sums[one] += sums[other]
-            sizes[one] += sizes[other]
-            lengths[one] = math.sqrt(sums[one] @ sums[one])
+            centroids.absorb(one, other)
             grown[one] = grown[other] = True
         moved = np.arange(len(self.roots))
         moved[list(parents)] = [root(cluster) for cluster in parents]
@@ -177,17 +197,29 @@ def merge(
     thresholds: Thresholds,
     constraints: Constraints | None = None,
     callback: Callback = unwatched,
+    *,
+    crowding: np.ndarray | None = None,
+    seeds: np.ndarray | None = None,
+    faint: np.ndarray | None = None,
 ) -> np.ndarray:
     """A label for each unit vector, or -1 for one that is left alone. An owner's cluster has its number.
 
     Owned items start alone like the others. So an owner who looks different at different times grows several
     clusters, and a free item needs to resemble only one of them.
+
+    Each keyword has an entry for each item: the part of its cosines that it owes to its `crowding`; a label
+    that it starts under, or -1; and whether it is `faint`, so that even its own cluster is little like it.
     """
-    constraints = constraints or Constraints.none(len(vectors))
+    count = len(vectors)
+    constraints = _without_collages(constraints or Constraints.none(count), graph, thresholds.copy)
+    crowding = np.zeros(count) if crowding is None else crowding
     strong = ~constraints.weak
-    forest = _Forest(vectors, thresholds, constraints, lambda share: callback(0.8 * share))
-    least = float(thresholds.join - thresholds.allowance(1 / max(len(vectors), 1)))
-    these, those = graph.edges(least - _EDGE_SLACK * abs(least))
+    centroids = Centroids(vectors.copy(), np.ones(count), crowding)
+    forest = _Forest(centroids, thresholds, constraints, lambda share: callback(0.8 * share))
+    planted = [] if seeds is None else _plantable(seeds, constraints)
+    for members in planted:
+        forest.plant(members)
+    these, those = graph.edges(thresholds.join - _EDGE_SLACK * abs(thresholds.join))
     usable = strong[these] & strong[those]
     levels = np.linspace(max(0.9, thresholds.join), thresholds.join, _LEVELS).tolist()
     forest.merge_down(these[usable], those[usable], levels)
@@ -197,28 +229,60 @@ def merge(
         pairs = forest.centroids.candidates(grown, grown, _CANDIDATES, forest.tick)
         if not forest.merge_down(*pairs, levels[-3:]):
             break
-    founded = _founded(forest, pairs, thresholds)[forest.roots] & strong
-    roots = np.where(founded, forest.roots, -1)
-    return _attach(vectors, roots, forest.centroids, thresholds, constraints, lambda s: callback(0.8 + s / 5))
+    sure = forest.roots[[members[0] for members in planted]]
+    roots = np.where(_founded(forest, pairs, sure, thresholds)[forest.roots] & strong, forest.roots, -1)
+    alone = roots < 0
+    centroids.sums[alone], centroids.sizes[alone], centroids.lengths[alone] = vectors[alone], 1, 1
+    centroids.crowding[alone] = crowding[alone]
+    reliefs = thresholds.faint_relief * (np.zeros(count) if faint is None else faint)
+    return _attach(
+        roots, centroids, reliefs, thresholds, constraints, lambda share: callback(0.8 + share / 5)
+    )
 
 
-def _founded(forest: _Forest, pairs: tuple[np.ndarray, np.ndarray], thresholds: Thresholds) -> np.ndarray:
+def _without_collages(constraints: Constraints, graph: Graph, copy: float) -> Constraints:
+    """A copy of an item from a smaller source says nothing about the others in its own."""
+    if copy > 1:
+        return constraints
+    _, sources, counts = np.unique(constraints.sources, return_inverse=True, return_counts=True)
+    items, originals = graph.edges(copy)
+    pasted = items[counts[sources[items]] > counts[sources[originals]]]
+    sources[pasted] = len(counts) + pasted
+    return replace(constraints, sources=sources)
+
+
+def _plantable(seeds: np.ndarray, constraints: Constraints) -> list[np.ndarray]:
+    """A seed is a guess, so it gives way to whatever is known."""
+    left_out = constraints.weak.copy()
+    for rule in constraints.rules:
+        left_out[rule.these] = True
+    return [
+        members
+        for members in members_of(np.where(left_out, -1, seeds))
+        if len(np.setdiff1d(constraints.owners[members], -1)) < 2
+    ]
+
+
+def _founded(
+    forest: _Forest, pairs: tuple[np.ndarray, np.ndarray], sure: np.ndarray, thresholds: Thresholds
+) -> np.ndarray:
     """Which clusters stand. The items of the others are placed one by one."""
     sizes, lengths = forest.centroids.sizes, forest.centroids.lengths
     mean_cosines = (lengths**2 - sizes) / np.maximum(sizes * (sizes - 1), 1)
-    evidence = np.maximum(mean_cosines, 0) * np.sqrt(sizes - 1) + thresholds.allowance(
-        sizes / max(len(sizes), 1)
-    )
+    evidence = discounted(mean_cosines, 2 * forest.centroids.crowding / sizes) * np.sqrt(sizes - 1)
+    evidence[sure] = np.inf
     # Many items that alike are more often a studio session than one picture.
     copies = mean_cosines >= np.where(sizes <= _USUAL_COPIES, thresholds.copy, (1 + thresholds.copy) / 2)
-    founded = (sizes > 1) & ~copies & (evidence >= thresholds.found)
+    founded = (sizes > 1) & ~copies & (evidence >= thresholds.founding)
     # Someone who is twice in one photo grows two clusters. The smaller gives way.
-    for one, other in np.transpose(pairs)[forest.centroids.likeness(*pairs) >= thresholds.found].tolist():
+    for one, other in np.transpose(pairs)[
+        forest.scores(*pairs) >= max(thresholds.founding, thresholds.join)
+    ].tolist():
         shared = forest.barriers.shared_sources(one, other)
         smaller = (sizes[one], one) < (sizes[other], other) or forest.barriers.owners[other] >= 0
         if (
             smaller
-            and 0 < shared <= ACCIDENT * sizes[[one, other]].min()
+            and 0 < shared <= max(thresholds.accident * sizes[[one, other]].min(), 1)
             and not forest.barriers.forbid(one, other)
         ):
             founded[one] = False
@@ -226,9 +290,9 @@ def _founded(forest: _Forest, pairs: tuple[np.ndarray, np.ndarray], thresholds: 
 
 
 def _attach(
-    vectors: np.ndarray,
     roots: np.ndarray,
     centroids: Centroids,
+    reliefs: np.ndarray,
     thresholds: Thresholds,
     constraints: Constraints,
     callback: Callback,
@@ -239,12 +303,9 @@ def _attach(
         if root >= 0 and root != item:
             barriers.join(root, item)
     alone = np.flatnonzero((roots < 0) & (constraints.owners < 0))
-    snapshot = np.flatnonzero(roots == np.arange(len(roots)))
-    centroids.sums[alone], centroids.sizes[alone], centroids.lengths[alone] = vectors[alone], 1, 1
-    items, clusters = centroids.candidates(alone, snapshot, _CANDIDATES, callback)
-    scores = centroids.likeness(items, clusters) + thresholds.allowance(
-        centroids.sizes[clusters] / len(roots)
-    )
+    standing = np.flatnonzero(roots == np.arange(len(roots)))
+    items, clusters = centroids.candidates(alone, standing, _CANDIDATES, callback)
+    scores = centroids.scores(items, clusters, thresholds) + reliefs[items]
     order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= thresholds.join)]
     for item, cluster in zip(items[order].tolist(), clusters[order].tolist(), strict=True):
         if roots[item] < 0 and barriers.allow(cluster, item):

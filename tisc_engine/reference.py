@@ -28,7 +28,7 @@ class Reference:
     def residuals(self, rows: np.ndarray) -> np.ndarray:
         return rows - (rows @ self.basis.T) @ self.basis
 
-    def align(self, stack: Stack, transform: str, hold: float) -> np.ndarray:
+    def align(self, stack: Stack, transform: str, prior_weight: float) -> np.ndarray:
         """Each image's offsets, shape (n, p). They don't depend on the other images in `stack`."""
         motion = Motion(len(stack), PARAMETER_COUNTS[transform], MOMENTUM)
         moving = np.arange(len(stack))
@@ -37,7 +37,7 @@ class Reference:
                 break
             before = motion.offsets[moving]
             warped = stack.warp(before, moving)
-            motion.advance(moving, single_steps(warped, self.residuals(warped.rows), before, hold))
+            motion.advance(moving, single_steps(warped, self.residuals(warped.rows), before, prior_weight))
             moves = np.linalg.norm(motion.offsets[moving] - before, axis=1) * stack.frame.radius
             moving = moving[(moves >= _TOLERANCE) & ~motion.diverged[moving]]
         return motion.offsets

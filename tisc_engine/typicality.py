@@ -3,13 +3,11 @@
 import numpy as np
 
 from tisc_engine.constraints import Constraints
-from tisc_engine.merging import Thresholds
 from tisc_engine.neighbours import Callback, Graph, members_of, nearest, unit, unwatched
 
 _WITNESSES = 4
 _LARGEST_BISECTED = 1500
 _REFINEMENTS = 3
-_DOUBT = 0.65  # Of the threshold for joining.
 
 
 def support(vectors: np.ndarray, chosen: np.ndarray, callback: Callback = unwatched) -> np.ndarray:
@@ -23,12 +21,16 @@ def misfits(
     vectors: np.ndarray,
     graph: Graph,
     constraints: Constraints,
-    thresholds: Thresholds,
+    close: float,
+    least_support: float,
     callback: Callback = unwatched,
 ) -> np.ndarray:
-    """Which owned items resemble nothing else of their owner's, or far more of another's."""
+    """Which owned items resemble nothing else of their owner's, or far more of another's.
+
+    `close` is the cosine that makes a neighbour count, and `least_support` that to the owner's nearest few.
+    """
     owners = constraints.owners
-    items, others = graph.edges(thresholds.join)
+    items, others = graph.edges(close)
     owned = (owners[items] >= 0) & (owners[others] >= 0)
     items, others = items[owned], others[owned]
     agree = owners[items] == owners[others]
@@ -38,7 +40,7 @@ def misfits(
         callback(0)
         unsure = np.flatnonzero(friends[members] < _WITNESSES)
         if len(members) > 1 and len(unsure):
-            found[members[unsure]] |= support(vectors[members], unsure, callback) < _DOUBT * thresholds.join
+            found[members[unsure]] |= support(vectors[members], unsure, callback) < least_support
     return found
 
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -12,22 +11,24 @@ import numpy as np
 
 from tisc_desktop.errors import UserError
 from tisc_desktop.faces.network import Network
-from tisc_desktop.faces.patches import open_patch
 from tisc_desktop.faces.picture import Picture
 from tisc_desktop.geometry import ARCFACE_POINTS, FACE_POINTS, GreenBox
-from tisc_desktop.records import Patch
-from tisc_engine.transforms import compose
+from tisc_engine.neighbours import unit
+from tisc_engine.transforms import compose, invert
 
 _SIDE = 112
 _CROP_TO_FACE = np.linalg.lstsq(np.column_stack([ARCFACE_POINTS, np.ones(5)]), FACE_POINTS)[0].T
-_EXAMPLE = '{"channels": "rgb", "mean": 127.5, "std": 127.5, "pair_threshold": 0.35}'
+_FACE = np.s_[30:100, 25:87]  # Of a crop: brows to mouth.
+_LEAST_CONTRAST = 170  # The grey levels that a face in fair light spans.
+_LEAST_RANGE = 8  # Less is noise, which isn't worth raising.
+_EXAMPLE = '{"channels": "rgb", "mean": 127.5, "std": 127.5}'
 
 
 class Preprocessing(NamedTuple):
     channels: str
     mean: float
     std: float
-    pair_threshold: float  # The cosine above which two faces are taken for one person.
+    pair_threshold: float | None = None  # The cosine above which its makers take two faces for one person.
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -50,8 +51,9 @@ class Preprocessing(NamedTuple):
         limits = {
             "mean": (-math.inf, math.inf, "a number"),
             "std": (0, math.inf, "a number above 0"),
-            "pair_threshold": (0, 1, "a number between 0 and 1"),
         }
+        if values.get("pair_threshold") is not None:
+            limits["pair_threshold"] = (0, 1, "a number between 0 and 1, or left out")
         for key, (low, high, wanted) in limits.items():
             if type(values.get(key)) not in (int, float) or not low < values[key] < high:
                 raise refusal(f'needs "{key}" to be {wanted}')
@@ -66,6 +68,8 @@ class Recogniser:
         # The threshold is left out: it changes no vector.
         identity = hashlib.sha256(f"{self._network.digest}{preprocessing[:3]}".encode())
         self.name = f"recogniser-{identity.hexdigest()[:12]}"
+        # Stored vectors carry this, and are computed again when it changes. A new `name` means a new scan.
+        self.embedding_name = f"{self.name}-green-box"
         wanted = (
             f"A recogniser takes one {_SIDE}×{_SIDE} colour image (1×3×{_SIDE}×{_SIDE}) and gives one vector."
         )
@@ -75,25 +79,33 @@ class Recogniser:
             raise UserError(f"The model {path} takes {self._network.input_shapes}. {wanted}") from error
         if np.squeeze(output).ndim != 1 or not np.isfinite(output).all():
             raise UserError(f"The model {path} gives no usable vector. {wanted}")
-        self._dimensions = output.size
 
-    def vector(self, picture: Picture, start: GreenBox) -> np.ndarray:
+    def vector(self, picture: Picture, box: GreenBox) -> np.ndarray:
         """The face's vector: float32, of unit length."""
-        vector = self._run(self.crop(picture, start)).ravel().astype(np.float32)
-        return vector / max(float(np.linalg.norm(vector)), 1e-12)
-
-    def vectors(self, patches: Sequence[Patch], boxes: Sequence[GreenBox]) -> np.ndarray:
-        """One row for each stored face, from its patch and its start or green box."""
-        rows = [self.vector(open_patch(patch), box) for patch, box in zip(patches, boxes, strict=True)]
-        return np.array(rows, np.float32).reshape(-1, self._dimensions)
+        return unit(self._run(evened(self.crop(picture, box))).ravel())
 
     @staticmethod
-    def crop(picture: Picture, start: GreenBox) -> np.ndarray:
-        """ArcFace's five-point crop, on black like the crops that such networks learn from."""
-        return picture.warp(compose(start.matrix, _CROP_TO_FACE), (_SIDE, _SIDE), cv2.BORDER_CONSTANT)
+    def crop(picture: Picture, box: GreenBox) -> np.ndarray:
+        """ArcFace's crop, on black like the crops that such networks learn from."""
+        return picture.warp(compose(box.matrix, _CROP_TO_FACE), (_SIDE, _SIDE), cv2.BORDER_CONSTANT)
 
     def _run(self, crop: np.ndarray) -> np.ndarray:
         planes = crop.transpose(2, 0, 1)[:: 1 if self._preprocessing.channels == "rgb" else -1]
         return self._network.run(
             (planes.astype(np.float32) - self._preprocessing.mean) / self._preprocessing.std
         )[0]
+
+
+def evened(crop: np.ndarray) -> np.ndarray:
+    """Dark, pale and faded faces all look alike to a recogniser, so their contrast is raised."""
+    low, high = np.percentile(crop[_FACE], [1, 99])
+    gain = max(_LEAST_CONTRAST / max(high - low, _LEAST_RANGE), 1)
+    middle, room = (low + high) / 2, _LEAST_CONTRAST / 2 + 20
+    levels = (np.arange(256) - middle) * gain + np.clip(middle, room, 255 - room)
+    return cv2.LUT(crop, levels.clip(0, 255).astype(np.uint8))
+
+
+def box_of_crop(image: GreenBox) -> GreenBox:
+    """The green box of the face in an image that is ArcFace's crop already."""
+    to_image = np.array([[1 / _SIDE, 0, 0.5 / _SIDE - 0.5], [0, 1 / _SIDE, 0.5 / _SIDE - 0.5]])
+    return GreenBox.from_matrix(compose(image.matrix, compose(to_image, invert(_CROP_TO_FACE))))

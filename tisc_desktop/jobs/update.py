@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from tisc_desktop.jobs import saved_options
 from tisc_desktop.jobs.options import GroupOptions
 from tisc_desktop.jobs.scan import ScanReport, scan
-from tisc_desktop.library import catalog
+from tisc_desktop.library import alignments, catalog
 from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, silent
 
@@ -53,5 +53,5 @@ def update(
         scanned = scan(
             library, fetch_cloud_files=fetch_cloud_files, progress=progress, after_saving=after_saving
         )
-        due = scanned.faces and catalog.grouping_due(library)
+        due = scanned.faces and (catalog.grouping_due(library) or alignments.any_waiting(library))
         return UpdateReport(scanned, run_grouping() if due else None)

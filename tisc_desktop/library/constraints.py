@@ -6,7 +6,8 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from tisc_desktop.library.database import Library
+from tisc_desktop.library.database import Library, id_list
+from tisc_desktop.records import DetectorKind, Origin
 
 FREE, UNCONFIRMED, CONFIRMED, EXCLUDED = range(4)
 NO_GROUP = 0
@@ -34,10 +35,39 @@ class Snapshot:
         return (self.states == UNCONFIRMED) | (self.states == CONFIRMED)
 
     def digest(self) -> str:
-        found = hashlib.sha256()
+        digest = hashlib.sha256()
         for array in (getattr(self, field.name) for field in fields(self)):
-            found.update(f"{array.shape}".encode() + array.tobytes())
-        return found.hexdigest()
+            digest.update(f"{array.shape}".encode() + array.tobytes())
+        return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What grouping knows of faces apart from their vectors. No decision changes it."""
+
+    photo_ids: np.ndarray
+    track_ids: np.ndarray  # 0 for a face that isn't from a video.
+    qualities: np.ndarray
+    confidences: np.ndarray  # YuNet's, and 1 for a face that it didn't propose.
+    yaws: np.ndarray  # 0 where it is unknown.
+
+
+def traits(library: Library, face_ids: np.ndarray, tick: Callable[[], None] = lambda: None) -> Traits:
+    """In the order given. A face that is gone has zeros."""
+    pages = [np.empty((0, 5))]
+    for first in range(0, len(face_ids), _PAGE):
+        tick()
+        rows = library.rows(
+            f"""SELECT coalesce(photo_id, 0), coalesce(track_id, 0), coalesce(quality, 0),
+                       iif(origin = '{Origin.DETECTED}' AND detector = '{DetectorKind.YUNET}', confidence, 1),
+                       coalesce(yaw, 0)
+                FROM json_each(?) AS wanted LEFT JOIN faces ON faces.id = wanted.value
+                LEFT JOIN alignments ON face_id = faces.id ORDER BY wanted.key""",
+            (id_list(face_ids[first : first + _PAGE].tolist()),),
+        )
+        pages.append(np.array(rows))
+    photo_ids, track_ids, *scores = np.concatenate(pages).T
+    return Traits(photo_ids.astype(int), track_ids.astype(int), *scores)
 
 
 def edit_stamp(library: Library) -> tuple[object, ...]:

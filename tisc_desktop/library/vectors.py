@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tisc_desktop.geometry import GreenBox
+from tisc_desktop.library.alignments import STORED_MARK
 from tisc_desktop.library.database import Library, id_list
-from tisc_desktop.records import Patch
+from tisc_desktop.records import Origin, Patch
 
 BUILT_IN_PREFIX = "gradients-"  # The schema deletes such a vector when its face is aligned again.
 _PAGE = 5000
@@ -18,6 +20,8 @@ class AlignedPatch:
     face_id: int
     patch: Patch
     grouping: np.ndarray  # 2×3, from face coordinates to photo coordinates.
+    green: GreenBox  # The user's box as it was at alignment, else the aligned one.
+    by_hand: bool
     whole_size: tuple[float, float] | None  # The width and height of a face that is a whole image.
 
 
@@ -64,17 +68,23 @@ def load(
 def aligned_patches(library: Library, face_ids: Sequence[int]) -> list[AlignedPatch]:
     """In the order given, without the faces that aren't aligned yet."""
     rows = library.rows(
-        """SELECT faces.id, jpeg, to_photo, grouping, origin = 'whole', width, height
-           FROM json_each(?) AS wanted CROSS JOIN faces ON faces.id = wanted.value
-           JOIN patches ON patches.face_id = faces.id JOIN alignments ON alignments.face_id = faces.id
-           ORDER BY wanted.key""",
+        f"""SELECT faces.id, jpeg, to_photo, grouping, {STORED_MARK} != '', origin, width, height,
+                   green_x, green_y, green_size, green_angle
+            FROM json_each(?) AS wanted CROSS JOIN faces ON faces.id = wanted.value
+            JOIN patches ON patches.face_id = faces.id JOIN alignments ON alignments.face_id = faces.id
+            ORDER BY wanted.key""",
         (id_list(face_ids),),
     )
     return [
         AlignedPatch(
-            face_id, Patch(jpeg, _matrix(to_photo)), _matrix(grouping), (width, height) if whole else None
+            face_id,
+            Patch(jpeg, _matrix(to_photo)),
+            _matrix(grouping),
+            green=GreenBox.from_matrix(_matrix(grouping)) if by_hand else GreenBox(*green),
+            by_hand=bool(by_hand),
+            whole_size=(width, height) if origin == Origin.WHOLE else None,
         )
-        for face_id, jpeg, to_photo, grouping, whole, width, height in rows
+        for face_id, jpeg, to_photo, grouping, by_hand, origin, width, height, *green in rows
     ]
 
 

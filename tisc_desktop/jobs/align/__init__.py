@@ -1,59 +1,49 @@
-"""Give every face its green box and its transform for grouping.
+"""Give every face its green box, its pose and its transform for grouping.
 
 TISC aligns a sample of good faces jointly. It is kept as a reference, and the other faces stream past it.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 
 from tisc_desktop.faces import pose
 from tisc_desktop.geometry import GreenBox
-from tisc_desktop.jobs.align import false_boxes as align_false_boxes
 from tisc_desktop.jobs.align.frames import Framing
+from tisc_desktop.jobs.align.parameters import ALIGNMENT, AlignmentParameters
 from tisc_desktop.library import alignments, engine_state
-from tisc_desktop.library.alignments import Aligned, Unaligned
+from tisc_desktop.library.alignments import Aligned, Listing, Unaligned
 from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, Step, silent
+from tisc_desktop.records import Origin
 from tisc_engine import alignment
 from tisc_engine.reference import Reference
 from tisc_engine.self_expression import LAM_RANGE
-from tisc_engine.transforms import PARAMETER_COUNTS
+from tisc_engine.transforms import PARAMETER_COUNTS, compose
 from tisc_engine.warping import Stack
 
-# Brows to mouth. Hair and background would be aligned in place of the face.
-FACE_FRAMING = Framing((38, 38), pixel=0.66 / 38, centre_y=0.07)
-REFERENCE_SIZE = 1000
-# Until a reference was drawn from this many faces, it is rebuilt each time that they double.
-SETTLED_COUNT = 2000
-
-_VERSION = 2
+FACE_FRAMING = ALIGNMENT.framing
+_VERSION = 3
 _STAGE = "Aligning faces"
 _BATCH = 128
-_RANK = 192
-_BLUR = 0.5
-_HOLD, _FEW_FACES_FIRMNESS = 1.5, 5
-_WHOLE_HOLD = 0.1  # No detector has placed a whole image, so it may have far to go.
-_USUAL_LAM = 0.1
-# The user's λ is on the paper's scale, and frames without their lighting vary this much more than grey ones.
-_LAM_SCALE = 10
+_MIRROR = np.array([[-1.0, 0, 0], [0, 1, 0]])
+
+
+class _Kind(StrEnum):
+    """Each kind has its own reference, which is stored under this key."""
+
+    FRONTAL = "face reference"
+    PROFILE = "profile reference"
+    WHOLE = "whole image reference"
 
 
 @dataclass(frozen=True)
-class AlignReport:
-    aligned: int  # In this run.
-    false_boxes: int  # Of those.
-
-
-@dataclass(frozen=True)
-class _Standard:
-    """What later faces are aligned to and judged by."""
-
+class _StoredReference:
     framing: Framing
     reference: Reference
-    hold: float
-    usual_error: float
+    prior_weight: float
 
 
 def align(
@@ -63,119 +53,152 @@ def align(
     lam: float | None = None,
     seed: int = 0,
     progress: Progress = silent,
-) -> AlignReport:
-    """Align the faces that lack a current alignment. A cancelled run keeps what it has finished."""
+    parameters: AlignmentParameters = ALIGNMENT,
+) -> int:
+    """Align the faces that lack a current alignment, and return their number.
+
+    A cancelled run keeps what it has finished.
+    """
     with library.exclusive_job():
-        runs = [_Run(library, whole, transform, lam or _USUAL_LAM, seed, progress) for whole in (False, True)]
+        listing = alignments.listing(library, lambda: progress(Step(_STAGE)))
+        whole = listing.origins == Origin.WHOLE
+        profile = np.abs(pose.yaw(listing.landmarks)) > parameters.profile_yaw
+        profile &= np.count_nonzero(profile) >= parameters.fewest_profiles
+        kinds = {_Kind.FRONTAL: ~(whole | profile), _Kind.PROFILE: profile, _Kind.WHOLE: whole}
+        tally = _Tally(progress)
+        runs = [
+            _Run(library, kind, listing.only(chosen), transform, lam, seed, parameters, tally)
+            for kind, chosen in kinds.items()
+        ]
+        tally.total = sum(len(run.stale) for run in runs)
         for run in runs:
             run.align()
-    return AlignReport(sum(run.done for run in runs), sum(run.false_boxes for run in runs))
+    return tally.done
+
+
+@dataclass
+class _Tally:
+    progress: Progress
+    done: int = 0
+    total: int = 0
+
+    def report(self, average_face: np.ndarray | None = None, objective: float | None = None) -> None:
+        self.progress(Step(_STAGE, self.done, self.total, average_face, objective))
 
 
 class _Run:
-    """The whole images of a library, or its other faces: each kind has its own frame and reference."""
+    """The faces of one kind."""
 
     def __init__(
-        self, library: Library, whole: bool, transform: str, lam: float, seed: int, progress: Progress
+        self,
+        library: Library,
+        kind: _Kind,
+        listing: Listing,
+        transform: str,
+        lam: float | None,
+        seed: int,
+        parameters: AlignmentParameters,
+        tally: _Tally,
     ) -> None:
-        self._library, self._whole, self._progress = library, whole, progress
-        self._transform, self._seed = transform, seed
-        self._lam = float(np.clip(lam * _LAM_SCALE, *LAM_RANGE))
-        self._key = "whole image reference" if whole else "face reference"
-        self._recipe = f"{_VERSION} {transform} {self._lam:g} {seed} {self._generation()}"
-        self.done = self.false_boxes = self._total = 0
+        self._library, self._kind, self._listing, self._tally = library, kind, listing, tally
+        self._transform, self._seed, self._parameters = transform, seed, parameters
+        self._lam = float(np.clip((lam or parameters.lam) * parameters.lam_scale, *LAM_RANGE))
+        self._recipe = f"{_VERSION} {kind.name} {transform} {self._lam:g} {seed} {self._generation()}"
+        self.stale: list[int] = listing.ids[listing.recipes != self._recipe].tolist()
 
     def align(self) -> None:
-        stale = alignments.stale_ids(self._library, self._recipe, whole=self._whole)
-        self._total = len(stale)
-        if not stale:
+        if not self.stale:
             return
-        if self._stored_standard() is None:
-            members = self._build_standard(stale)
-            stale = [face_id for face_id in stale if face_id not in members]
-        standard = self._stored_standard()
-        assert standard is not None
-        for first in range(0, len(stale), _BATCH):
-            faces = alignments.load(self._library, stale[first : first + _BATCH])
-            stack = self._stack(standard.framing, faces)
-            offsets = standard.reference.align(stack, "affine", standard.hold)
+        members = self._build_reference() if self._stored_reference() is None else set()
+        others = [face_id for face_id in self.stale if face_id not in members]
+        stored = self._stored_reference()
+        assert stored is not None
+        for first in range(0, len(others), _BATCH):
+            faces = alignments.load(self._library, others[first : first + _BATCH])
+            stack = self._stack(stored.framing, faces)
+            offsets = stored.reference.align(stack, "affine", stored.prior_weight)
             warped = stack.warp(offsets)
-            errors = warped.errors(standard.reference.residuals(warped.rows))
-            self._save(self._results(standard, faces, stack, offsets, errors))
-        self._report()
+            errors = warped.errors(stored.reference.residuals(warped.rows))
+            self._save(self._results(stored.framing, faces, stack, offsets, errors))
+        self._tally.report()
 
     def _generation(self) -> int:
         """The number of faces that the reference is drawn from. When it changes, all are aligned again."""
-        drawn_from: int = self._library.setting(self._key, 0)
-        if drawn_from < SETTLED_COUNT:
-            count = alignments.count(self._library, whole=self._whole)
-            if count >= max(2 * drawn_from, 1):
-                self._library.set_setting(self._key, count)
-                return count
+        drawn_from: int = self._library.setting(self._kind, 0)
+        count = len(self._listing.ids)
+        if drawn_from < self._parameters.settled_count and count >= max(2 * drawn_from, 1):
+            self._library.set_setting(self._kind, count)
+            return count
         return drawn_from
 
-    def _stored_standard(self) -> _Standard | None:
-        state = engine_state.load(self._library, self._key)
+    def _stored_reference(self) -> _StoredReference | None:
+        state = engine_state.load(self._library, self._kind)
         if state is None or state["recipe"] != self._recipe:
             return None
-        (height, width), (pixel, centre_y, hold, usual_error) = (
-            state["shape"].tolist(),
-            state["numbers"].tolist(),
-        )
-        return _Standard(
-            Framing((height, width), pixel, centre_y), Reference(state["basis"]), hold, usual_error
-        )
+        (height, width), (pixel, centre_y, prior_weight) = state["shape"].tolist(), state["numbers"].tolist()
+        framing = Framing((height, width), pixel, centre_y)
+        return _StoredReference(framing, Reference(state["basis"]), prior_weight)
 
-    def _build_standard(self, stale: list[int]) -> set[int]:
+    def _build_reference(self) -> set[int]:
         """Align a sample jointly, save it and those of its faces that were stale, and return its ids."""
-        ids = self._sample() or stale[:REFERENCE_SIZE]
+        parameters = self._parameters
+        ids = self._sample() or self.stale[: parameters.reference_size]
         faces = alignments.load(self._library, ids)
-        framing = (
-            Framing.of_whole(alignments.whole_shapes(self._library, ids)) if self._whole else FACE_FRAMING
-        )
+        few = alignment.prior_weight_for_few(len(faces))
+        if self._kind == _Kind.WHOLE:
+            framing = Framing.of_whole(alignments.whole_shapes(self._library, ids))
+            weight = parameters.whole_prior_weight + few
+        else:
+            framing, weight = parameters.framing, parameters.prior_weight + parameters.few_faces_weight * few
         stack = self._stack(framing, faces)
-        few = alignment.hold_for_few(len(faces))
-        hold = _WHOLE_HOLD + few if self._whole else _HOLD + _FEW_FACES_FIRMNESS * few
-
-        def report(now: alignment.Iteration) -> None:
-            self._progress(Step(_STAGE, self.done, self._total, framing.average(now.frames), now.objective))
-
-        aligned = alignment.align(stack, alignment.subspaces(self._lam), "affine", hold=hold, callback=report)
-        self._report()
-        reference = Reference.of(aligned.rows, self._lam, _RANK)
-        self._report()
-        standard = _Standard(
-            framing, reference, hold, align_false_boxes.largest_usual_error(faces, aligned.errors)
+        aligned = alignment.align(
+            stack,
+            alignment.subspaces(self._lam),
+            "affine",
+            prior_weight=weight,
+            callback=lambda now: self._tally.report(framing.average(now.frames), now.objective),
         )
-        results, wanted = self._results(standard, faces, stack, aligned.offsets, aligned.errors), set(stale)
-        numbers = framing.pixel, framing.centre_y, hold, standard.usual_error
+        self._tally.report()
+        reference = Reference.of(aligned.rows, self._lam, parameters.reference_rank)
+        self._tally.report()
+        results = self._results(framing, faces, stack, aligned.offsets, aligned.errors)
+        numbers, stale = (framing.pixel, framing.centre_y, weight), set(self.stale)
         state = {"recipe": self._recipe, "shape": framing.shape, "numbers": numbers, "basis": reference.basis}
         with self._library.transaction():
-            engine_state.save(self._library, self._key, state)
-            self._save([one for one in results if one.face.id in wanted])
+            engine_state.save(self._library, self._kind, state)
+            self._save([one for one in results if one.face.id in stale])
         return set(ids)
 
     def _sample(self) -> list[int]:
-        """A draw from the better faces, since the very best are all alike."""
-        ids = alignments.best_first(self._library, whole=self._whole)
-        better = ids if self._whole else ids[: max(REFERENCE_SIZE, len(ids) * 3 // 4)]
-        return sorted(np.random.default_rng(self._seed).permutation(better)[:REFERENCE_SIZE].tolist())
+        merits, size = self._listing.merits, self._parameters.reference_size
+        ids = self._listing.ids[np.argsort(-merits, kind="stable")[: np.count_nonzero(merits >= 0)]]
+        if self._kind != _Kind.WHOLE:
+            ids = ids[: max(size, int(len(ids) * self._parameters.reference_share))]
+        return sorted(np.random.default_rng(self._seed).permutation(ids)[:size].tolist())
+
+    def _mirrors(self, faces: Sequence[Unaligned]) -> np.ndarray:
+        """Profiles that look left are aligned as their mirror images, so that one reference serves all."""
+        left = [self._kind == _Kind.PROFILE and (_yaw(face) or 0) < 0 for face in faces]
+        return np.where(np.reshape(left, (-1, 1, 1)), _MIRROR, np.eye(2, 3))
 
     def _stack(self, framing: Framing, faces: Sequence[Unaligned]) -> Stack:
-        starts = [face.start for face in faces]
-        return framing.stack(faces, starts, self._report, blur=_BLUR, normalise_light=True)
+        starts = compose(np.reshape([face.start.matrix for face in faces], (-1, 2, 3)), self._mirrors(faces))
+        return framing.stack(
+            faces, starts, self._tally.report, blur=self._parameters.blur, normalise_light=True
+        )
 
     def _results(
         self,
-        standard: _Standard,
+        framing: Framing,
         faces: Sequence[Unaligned],
         stack: Stack,
         offsets: np.ndarray,
         errors: np.ndarray,
     ) -> list[Aligned]:
         """One affine fit serves both: each simpler transform is its first few parameters."""
+        mirrors = self._mirrors(faces)
         groupings, greens = (
-            standard.framing.in_photos(faces, stack.transforms(offsets[:, : PARAMETER_COUNTS[kind]]))
+            compose(framing.in_photos(faces, stack.transforms(offsets[:, : PARAMETER_COUNTS[kind]])), mirrors)
             for kind in (self._transform, "similarity")
         )
         return [
@@ -184,16 +207,15 @@ class _Run:
                 grouping=face.hand_box.matrix if face.hand_box else grouping,
                 green=GreenBox.from_matrix(green),
                 error=error,
-                false_box=align_false_boxes.is_false(face, error, standard.usual_error),
-                yaw=None if face.landmarks is None else pose.yaw(face.landmarks),
+                yaw=_yaw(face),
             )
             for face, grouping, green, error in zip(faces, groupings, greens, errors.tolist(), strict=True)
         ]
 
     def _save(self, results: list[Aligned]) -> None:
-        alignments.save(self._library, self._recipe, results)
-        self.done += len(results)
-        self.false_boxes += sum(one.false_box for one in results)
+        alignments.save(self._library, self._recipe, results, self._parameters.vector_tolerance)
+        self._tally.done += len(results)
 
-    def _report(self) -> None:
-        self._progress(Step(_STAGE, self.done, self._total))
+
+def _yaw(face: Unaligned) -> float | None:
+    return None if face.landmarks is None else float(pose.yaw(face.landmarks))

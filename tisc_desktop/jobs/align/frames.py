@@ -7,7 +7,6 @@ from typing import Self
 import cv2
 import numpy as np
 
-from tisc_desktop.geometry import GreenBox
 from tisc_desktop.library.alignments import Unaligned
 from tisc_engine.transforms import compose, invert
 from tisc_engine.warping import Stack, fitting_shape
@@ -36,14 +35,15 @@ class Framing:
     def stack(
         self,
         faces: Sequence[Unaligned],
-        starts: Sequence[GreenBox],
+        starts: np.ndarray,
         report: Callable[[], None],
         *,
         blur: float,
         normalise_light: bool,
     ) -> Stack:
+        """`starts`, shape (n, 2, 3), map face coordinates to photo coordinates."""
         to_patch = invert(np.reshape([face.patch.to_photo for face in faces], (-1, 2, 3)))
-        to_photo = compose(np.reshape([start.matrix for start in starts], (-1, 2, 3)), self.to_face)
+        to_photo = compose(starts, self.to_face)
         return Stack(
             _grey_patches(faces, report),
             compose(to_patch, to_photo),

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from tisc_desktop.jobs.align.frames import Framing
+from tisc_desktop.jobs.align.parameters import ALIGNMENT
 from tisc_desktop.library import alignments
 from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, Step, silent
 from tisc_engine import affinities, alignment, self_expression
 
-_FACE_FRAMING = Framing((48, 36), pixel=0.8 / 48, centre_y=0.08)
-_BLUR = 0.6
 _STAGE = "Aligning by the paper’s method"
 
 
@@ -27,12 +26,12 @@ def paper_affinity(
     faces = alignments.load(library, face_ids)
     shapes = alignments.whole_shapes(library, face_ids)
     mostly_whole = 2 * len(shapes) > len(faces)
-    framing = Framing.of_whole(shapes) if mostly_whole else _FACE_FRAMING
+    framing = Framing.of_whole(shapes) if mostly_whole else ALIGNMENT.paper_framing
     stack = framing.stack(
         faces,
-        [face.hand_box or face.start for face in faces],
+        np.reshape([(face.hand_box or face.start).matrix for face in faces], (-1, 2, 3)),
         lambda: progress(Step(_STAGE)),
-        blur=_BLUR,
+        blur=ALIGNMENT.paper_blur,
         normalise_light=False,
     )
     lam = float(np.clip(lam or alignment.suitable_lam(stack), *self_expression.LAM_RANGE))
@@ -40,6 +39,8 @@ def paper_affinity(
     def report(now: alignment.Iteration) -> None:
         progress(Step(_STAGE, now.number, average_face=framing.average(now.frames), objective=now.objective))
 
-    hold = alignment.hold_for_few(len(faces))
-    rows = alignment.align(stack, alignment.subspaces(lam), transform, hold=hold, callback=report).rows
+    weight = alignment.prior_weight_for_few(len(faces))
+    rows = alignment.align(
+        stack, alignment.subspaces(lam), transform, prior_weight=weight, callback=report
+    ).rows
     return affinities.of_pixels(rows, lam)

@@ -1,7 +1,7 @@
 """Group the faces of a library: align, describe, find neighbours, cluster."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -9,25 +9,22 @@ import numpy as np
 from tisc_desktop.errors import UserError
 from tisc_desktop.jobs import models
 from tisc_desktop.jobs.align import align
-from tisc_desktop.jobs.align.paper import paper_affinity
 from tisc_desktop.jobs.describe import describe
-from tisc_desktop.jobs.describe.space import Space
-from tisc_desktop.jobs.group.graph import Described, percent
-from tisc_desktop.jobs.group.rules import Problem
+from tisc_desktop.jobs.describe.model import EmbeddingModel
+from tisc_desktop.jobs.describe.rescoring import rescore
+from tisc_desktop.jobs.group.clustering import STAGE, cluster
+from tisc_desktop.jobs.group.graph import Described
+from tisc_desktop.jobs.group.rules import Facts, Problem
 from tisc_desktop.jobs.options import GroupOptions
-from tisc_desktop.library import catalog, constraints, proposals
+from tisc_desktop.library import alignments, births, catalog, constraints, proposals
 from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, Step, silent
 from tisc_desktop.wording import counted
-from tisc_engine.cutting import cut, expression_affinity, graph_affinity
-from tisc_engine.merging import merge
-from tisc_engine.typicality import misfits
+from tisc_engine.grouping.parameters import RECOGNISER
 
 PAPER_MOST_FACES = 2000
-_STAGE = "Grouping faces"
 _LAST_RUN_SETTING = "last run"
 _ATTEMPTS = 3
-_MOST_EXPRESSED = 6000  # Self-expression compares all pairs. Beyond this the neighbour graph is cut instead.
 
 
 @dataclass(frozen=True)
@@ -50,18 +47,38 @@ def group(library: Library, options: GroupOptions | None = None, progress: Progr
     """Propose a group for each undecided face. Decisions, even those made meanwhile, stand."""
     options = options or GroupOptions()
     with library.exclusive_job():
-        snapshot = constraints.read(library, lambda: progress(Step("Getting ready")))
+        getting_ready = partial(progress, Step("Getting ready"))
+        snapshot = constraints.read(library, getting_ready)
         if len(snapshot.face_ids):
-            _check_people(Problem(snapshot), options)
-            align(library, transform=options.transform, lam=options.lam, seed=options.seed, progress=progress)
-            space = describe(library, models.in_use(library).recogniser, options.seed, progress)
-            described = Described.load(library, space, options.seed, progress)
+            if options.people or options.method == "paper":
+                facts = Facts.read(library, snapshot.face_ids, getting_ready)
+                _check_people(Problem(snapshot, facts, RECOGNISER), options)
+            described = None
             # Edits during an attempt leave parts of its result unsaved, and the next one fills them in.
             for _ in range(_ATTEMPTS):
-                if _attempt(library, described, space, options, progress):
+                if described is None or alignments.any_waiting(library):
+                    described = Described.load(
+                        library, _vectors(library, options, progress), options.seed, progress
+                    )
+                if _attempt(library, described, options, progress) and not alignments.any_waiting(library):
                     break
-        catalog.set_grouping_due(library, False)
+        with library.transaction():
+            catalog.set_grouping_due(library, alignments.any_waiting(library))
     return GroupReport(*proposals.totals(library))
+
+
+def prepare(library: Library, options: GroupOptions | None = None, progress: Progress = silent) -> None:
+    """Bring alignments and vectors up to date for `compared`, and leave the groups as they are."""
+    options = options or GroupOptions()
+    with library.exclusive_job():
+        if catalog.totals(library)[1]:
+            Described.load(library, _vectors(library, options, progress), options.seed, progress)
+
+
+def _vectors(library: Library, options: GroupOptions, progress: Progress) -> EmbeddingModel:
+    rescore(library, progress)
+    align(library, transform=options.transform, lam=options.lam, seed=options.seed, progress=progress)
+    return describe(library, models.in_use(library), options.seed, progress)
 
 
 def _check_people(problem: Problem, options: GroupOptions) -> None:
@@ -82,63 +99,32 @@ def _check_people(problem: Problem, options: GroupOptions) -> None:
             f"{asked} {anchored:,} groups are already named or edited, and those never merge by themselves."
         )
     if options.people > most:
-        raise UserError(f"{asked} the faces that are already placed leave room for only {most:,}.")
+        raise UserError(
+            f"{asked} the faces that are already placed, or from one track, leave room for only {most:,}."
+        )
 
 
-def _attempt(
-    library: Library, described: Described, space: Space, options: GroupOptions, progress: Progress
-) -> bool:
+def _attempt(library: Library, described: Described, options: GroupOptions, progress: Progress) -> bool:
     """Cluster and save. Returns whether that went through undisturbed."""
+    tick = partial(progress, Step(STAGE))
+    writer = proposals.Writer(library, tick)
+    facts = Facts.read(library, writer.snapshot.face_ids, tick)
 
     def fingerprint(snapshot: constraints.Snapshot) -> str:
-        inputs = f"{options} {space} {snapshot.digest()}".encode() + described.checksums.tobytes()
-        return hashlib.sha256(inputs).hexdigest()
+        inputs = f"{options} {described.learnt.name} {snapshot.digest()}".encode()
+        return hashlib.sha256(inputs + described.checksums.tobytes() + facts.digest()).hexdigest()
 
-    tick = partial(progress, Step(_STAGE))
-    writer = proposals.Writer(library, tick)
     if fingerprint(writer.snapshot) == library.setting(_LAST_RUN_SETTING):
         return True
-    problem = Problem(writer.snapshot)
+    problem = Problem(writer.snapshot, facts, described.model.parameters)
     _check_people(problem, options)
-    labels, flagged = _cluster(library, problem, described, space, options, progress)
+    labels, flagged = cluster(library, problem, described, options, progress)
     writer.save(problem.targets(labels), problem.among_all(flagged))
     with library.snapshot():
         writer.catch_up()
-        result = None if writer.edited else fingerprint(constraints.read(library, tick))
-    library.set_setting(_LAST_RUN_SETTING, result)
-    return not writer.edited
-
-
-def _cluster(
-    library: Library,
-    problem: Problem,
-    described: Described,
-    space: Space,
-    options: GroupOptions,
-    progress: Progress,
-) -> tuple[np.ndarray, np.ndarray]:
-    """A label for each face of the problem, and which faces to flag."""
-    report = partial(percent, progress, _STAGE)
-    tick = partial(progress, Step(_STAGE))
-    found, graph = described.of(problem.face_ids)
-    bounds = problem.constraints
-    flagged = misfits(found, graph, bounds, space.thresholds(len(found)), lambda _: report(0))
-    flagged &= problem.states == constraints.UNCONFIRMED
-    bounds = replace(bounds, weak=bounds.weak | flagged)
-    if (bounds.owners >= 0).all():
-        return bounds.owners, flagged
-    if options.method == "paper":
-        face_ids = problem.face_ids.tolist()
-        affinity = paper_affinity(
-            library, face_ids, transform=options.transform, lam=options.lam, progress=progress
+        edited = (
+            writer.edited or facts.births.first_days != births.limits(library, np.empty(0, int)).first_days
         )
-        return cut(
-            affinity, options.people, replace(bounds, sources=problem.face_ids), options.seed, tick
-        ), flagged
-    if options.people is None:
-        return merge(found, graph, space.thresholds(len(found), options.strictness), bounds, report), flagged
-    if space.built_in and len(found) <= _MOST_EXPRESSED:
-        sparse = expression_affinity(found, options.people, options.seed, tick)
-    else:
-        sparse = graph_affinity(graph, 2 * space.unit)
-    return cut(sparse, options.people, bounds, options.seed, tick), flagged
+        result = None if edited else fingerprint(constraints.read(library, tick))
+    library.set_setting(_LAST_RUN_SETTING, result)
+    return not edited

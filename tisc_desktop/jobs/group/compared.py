@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tisc_desktop.jobs.describe.space import Space
+from tisc_desktop.jobs.describe.model import EmbeddingModel
+from tisc_desktop.jobs.group import adapting
 from tisc_desktop.library import vectors
 from tisc_desktop.library.database import Library
 
@@ -13,21 +14,27 @@ from tisc_desktop.library.database import Library
 @dataclass(frozen=True)
 class Compared:
     face_ids: np.ndarray  # The visible faces that have a vector, in rising order.
-    vectors: np.ndarray  # float32, of unit length, or zeros for a blank picture.
-    scale: float  # The cosine from which a face joins a group at the default strictness.
+    vectors: np.ndarray  # Adapted to the library: float32, of unit length, or zeros for a blank picture.
+    scale: float  # The cosine from which two faces make a group at the default strictness.
     built_in: bool
+    join: float = 0.0  # The mean cosine from which two large groups merge, outside crowded places.
 
 
 def compared(library: Library) -> Compared | None:
     """None before the first grouping."""
     with library.snapshot():
-        space = Space.last_used(library)
-        if space is None:
+        model = EmbeddingModel.last_used(library)
+        if model is None:
             return None
-        face_ids, rows = vectors.load(library, space.model)
-    return Compared(face_ids, rows, space.thresholds(len(rows)).join, space.built_in)
+        face_ids, rows = vectors.load(library, model.name)
+        if not len(face_ids):
+            return None
+        adaptation = adapting.stored_or_learnt(library, model, face_ids, rows)
+    thresholds = adaptation.thresholds(model.parameters, len(rows))
+    adapted = adaptation.apply(rows, in_place=True)
+    return Compared(face_ids, adapted, thresholds.founding, model.built_in, thresholds.join)
 
 
 def revision(library: Library) -> Hashable:
     """It changes when a vector or the scale does, but not when faces are only hidden or shown."""
-    return Space.last_used(library), vectors.revision(library)
+    return EmbeddingModel.last_used(library), vectors.revision(library), adapting.last_name(library)

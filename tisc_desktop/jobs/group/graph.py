@@ -1,15 +1,18 @@
 """Keep the neighbour graph between runs, so that only new faces are searched for."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 
-from tisc_desktop.jobs.describe.space import Space
-from tisc_desktop.library import engine_state, vectors
+from tisc_desktop.jobs.describe.model import EmbeddingModel
+from tisc_desktop.jobs.group.adapting import Learnt
+from tisc_desktop.library import constraints, engine_state, vectors
 from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, Step
-from tisc_engine.neighbours import Graph, build_graph, update_graph
+from tisc_engine.merging import Centroids
+from tisc_engine.neighbours import Callback, Graph, build_graph, update_graph
 
 _STAGE = "Comparing faces"
 _KEY = "neighbours"
@@ -23,12 +26,12 @@ def positions(ordered: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     return np.where(ordered[places] == wanted, places, -1)
 
 
-def rows_for(wanted_ids: np.ndarray, face_ids: np.ndarray, found: np.ndarray) -> np.ndarray:
-    """The vector of each wanted face, or zeros if it has none."""
+def rows_for(wanted_ids: np.ndarray, face_ids: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The row of each wanted face, or zeros if it has none."""
     if np.array_equal(wanted_ids, face_ids):
-        return found
+        return values
     rows = positions(face_ids, wanted_ids)
-    chosen = found[rows] if len(found) else np.empty((len(rows), 1), np.float32)
+    chosen = values[rows] if len(values) else np.empty((len(rows), *values.shape[1:]), values.dtype)
     chosen[rows < 0] = 0
     return chosen
 
@@ -39,48 +42,69 @@ def percent(progress: Progress, stage: str, share: float) -> None:
 
 @dataclass(frozen=True)
 class Described:
-    """Faces with their vectors and their graph."""
+    """Faces with their adapted vectors and their graph."""
 
+    model: EmbeddingModel
+    learnt: Learnt
     face_ids: np.ndarray  # In rising order.
     vectors: np.ndarray
+    unadapted: np.ndarray | None  # Kept for the methods that compare all pairs, if the library suits them.
     checksums: np.ndarray  # One for each vector, which tells when it has changed.
     graph: Graph
 
     @classmethod
-    def load(cls, library: Library, space: Space, seed: int, progress: Progress) -> Self:
-        def report(share: float = 0) -> None:
-            percent(progress, _STAGE, share)
+    def load(cls, library: Library, model: EmbeddingModel, seed: int, progress: Progress) -> Self:
+        report = partial(percent, progress, _STAGE)
+        face_ids, rows = vectors.load(library, model.name, lambda: report(0))
+        traits = constraints.traits(library, face_ids, lambda: report(0))
+        odd_numbers = np.arange(1, 2 * rows.shape[1], 2, dtype=np.uint32) ** 3
+        checksums = np.einsum("ij,j->i", rows.view(np.uint32), odd_numbers, dtype=np.uint64)
+        learning = partial(percent, progress, "Learning what strangers share")
+        learnt = Learnt.current(library, model, rows, traits, checksums, seed, learning)
+        unadapted = rows.copy() if model.built_in and len(rows) <= model.parameters.most_expressed else None
+        rows = learnt.adaptation.apply(rows, lambda _: report(0), in_place=True)
+        graph = _current_graph(library, learnt.name, face_ids, rows, checksums, seed, report)
+        return cls(model, learnt, face_ids, rows, unadapted, checksums, graph)
 
-        face_ids, found = vectors.load(library, space.model, report)
-        odd_numbers = np.arange(1, 2 * found.shape[1], 2, dtype=np.uint32) ** 3
-        checksums = np.einsum("ij,j->i", found.view(np.uint32), odd_numbers, dtype=np.uint64)
-        state = engine_state.load(library, _KEY)
-        if state is None or state["model"] != space.model or not len(face_ids):
-            graph = build_graph(found, seed, report)
-        else:
-            graph = Graph(state["indices"], state["steps"])
-            moved_to = positions(face_ids, state["face_ids"])
-            moved_to[checksums[moved_to] != state["checksums"]] = -1
-            if np.array_equal(moved_to, np.arange(len(face_ids))):
-                return cls(face_ids, found, checksums, graph)
-            graph = update_graph(graph, moved_to, found, seed, report)
-        arrays = {
-            "face_ids": face_ids,
-            "checksums": checksums,
-            "indices": graph.indices,
-            "steps": graph.steps,
-        }
-        engine_state.save(library, _KEY, {"model": space.model, **arrays})
-        return cls(face_ids, found, checksums, graph)
+    def of(self, face_ids: np.ndarray, items: np.ndarray, leaders: np.ndarray) -> tuple[np.ndarray, Graph]:
+        """The vectors and graph of items, given each face's item and each item's leading face.
 
-    def of(self, face_ids: np.ndarray) -> tuple[np.ndarray, Graph]:
-        """The vectors and graph of these faces alone. One without a vector gets zeros."""
-        if np.array_equal(face_ids, self.face_ids):
+        An item has the mean direction of its faces, and its leader's neighbours.
+        """
+        if np.array_equal(face_ids[leaders], self.face_ids):
             return self.vectors, self.graph
-        rows = positions(self.face_ids, face_ids)
+        rows = positions(self.face_ids, face_ids[leaders])
         known = rows >= 0
+        item_of_row = np.append(np.append(items, -1)[positions(face_ids, self.face_ids)], -1)
         indices = np.full((len(rows), self.graph.indices.shape[1]), -1, np.int32)
         steps = np.zeros(indices.shape, np.int16)
-        indices[known] = np.append(positions(face_ids, self.face_ids), -1)[self.graph.indices[rows[known]]]
+        indices[known] = item_of_row[self.graph.indices[rows[known]]]
+        indices[indices == np.arange(len(rows))[:, None]] = -1
         steps[known] = self.graph.steps[rows[known]]
-        return rows_for(face_ids, self.face_ids, self.vectors), Graph(indices, steps)
+        sums = Centroids.of(self.vectors, item_of_row[:-1], len(leaders)).sums
+        sums /= np.maximum(np.sqrt(np.vecdot(sums, sums)), 1e-12)[:, None]
+        return sums, Graph(indices, steps)
+
+
+def _current_graph(
+    library: Library,
+    adaptation_name: str,
+    face_ids: np.ndarray,
+    adapted: np.ndarray,
+    checksums: np.ndarray,
+    seed: int,
+    report: Callback,
+) -> Graph:
+    state = engine_state.load(library, _KEY)
+    if state is None or state["model"] != adaptation_name or not len(face_ids):
+        graph = build_graph(adapted, seed, report)
+    else:
+        graph = Graph(state["indices"], state["steps"])
+        moved_to = positions(face_ids, state["face_ids"])
+        moved_to[checksums[moved_to] != state["checksums"]] = -1
+        if np.array_equal(moved_to, np.arange(len(face_ids))):
+            return graph
+        graph = update_graph(graph, moved_to, adapted, seed, report)
+    arrays = {"face_ids": face_ids, "checksums": checksums, "indices": graph.indices, "steps": graph.steps}
+    engine_state.save(library, _KEY, {"model": adaptation_name, **arrays})
+    return graph

@@ -1,41 +1,110 @@
 """Between the library's ids and decisions, and the engine's items and constraints."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
-from tisc_desktop.jobs.describe.space import POOR_QUALITY
+from tisc_desktop.jobs.group.adapting import poor
 from tisc_desktop.jobs.group.graph import positions
+from tisc_desktop.library import births, constraints, tracks
 from tisc_desktop.library.constraints import EXCLUDED, NO_GROUP, Snapshot
+from tisc_desktop.library.database import Library
 from tisc_engine.constraints import Constraints, Rule
+from tisc_engine.grouping.parameters import GroupingParameters
 from tisc_engine.neighbours import members_of
 
-# Faces moved into a person are corrections while they are under this share of that person.
-_CORRECTIONS = 0.25
+
+@dataclass(frozen=True)
+class Facts:
+    """What binds the faces of a snapshot, besides the decisions in it."""
+
+    traits: constraints.Traits
+    births: births.BirthLimits
+    on_screen_together: np.ndarray  # Rows of two face ids.
+
+    @classmethod
+    def read(cls, library: Library, face_ids: np.ndarray, tick: Callable[[], None]) -> Self:
+        traits = constraints.traits(library, face_ids, tick)
+        return cls(traits, births.limits(library, face_ids), tracks.different_people(library))
+
+    def digest(self) -> bytes:
+        arrays = *vars(self.traits).values(), self.births.last_days, self.on_screen_together
+        return repr(self.births.first_days).encode() + b"".join(array.tobytes() for array in arrays)
 
 
 class Problem:
-    """The faces that take part in grouping, and what binds them."""
+    """The faces that take part in grouping, the items that they form, and what binds those.
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+    An item is a face, or the views of one track, which so go together and weigh as much as one photo.
+    """
+
+    def __init__(self, snapshot: Snapshot, facts: Facts, parameters: GroupingParameters) -> None:
+        self._snapshot, self._facts, self._parameters = snapshot, facts, parameters
         self._rows = rows = np.flatnonzero(snapshot.states != EXCLUDED)
         self.face_ids, self.group_ids, self.states = (
             array[rows] for array in (snapshot.face_ids, snapshot.group_ids, snapshot.states)
         )
         self._placed, self._proposed_ids = snapshot.placed[rows], snapshot.proposed_ids[rows]
+        self._track_ids = facts.traits.track_ids[rows]
         self.anchored_ids = np.unique(self.group_ids[self._placed])
         owners = np.where(self._placed, positions(self.anchored_ids, self.group_ids), -1)
-        weak = (snapshot.qualities[rows] < POOR_QUALITY) | self._corrections(owners)
-        rules = [Rule(pair[:1], pair[1:]) for pair in self._items(snapshot.separations)]
+        weak = poor(facts.traits, parameters)[rows] | self._corrections(owners)
+        rules = [Rule(pair[:1], pair[1:]) for pair in self._among_faces(snapshot.separations)]
         for rule in self._rejections():
             rules.append(rule)
             # The user has emptied this group, and doesn't want it back under another label.
             weak[rule.these] |= not len(rule.those) and len(rule.these) > 1
-        self.constraints = Constraints(owners, snapshot.photo_ids[rows], weak, rules)
+        rules += [*self._births(), *self._tracks_together()]
+        merits = self._placed + ~weak / 2 + facts.traits.qualities[rows] / 4
+        # The face that leads each item, and the item of each face.
+        self.leaders, self.items = np.unique(self._leaders(owners, merits, rules), return_inverse=True)
+        self.yaws = facts.traits.yaws[rows][self.leaders]
+        self.constraints = Constraints(
+            owners[self.leaders],
+            snapshot.photo_ids[rows][self.leaders],
+            weak[self.leaders],
+            [Rule(np.unique(self.items[one.these]), np.unique(self.items[one.those])) for one in rules],
+        )
 
-    def _items(self, face_ids: np.ndarray) -> np.ndarray:
-        """The items of faces, or of rows of faces, leaving out those that take no part."""
-        items = positions(self.face_ids, face_ids)
-        return items[items >= 0 if items.ndim == 1 else (items >= 0).all(axis=1)]
+    def _among_faces(self, face_ids: np.ndarray) -> np.ndarray:
+        """The positions of faces, or of rows of faces, leaving out those that take no part."""
+        places = positions(self.face_ids, face_ids)
+        return places[places >= 0 if places.ndim == 1 else (places >= 0).all(axis=1)]
+
+    def _leaders(self, owners: np.ndarray, merits: np.ndarray, rules: list[Rule]) -> np.ndarray:
+        """Free views follow their track's best face, a placed one first, unless a rule is against it."""
+        alone = np.arange(len(owners))
+        leaders = alone.copy()
+        for views in members_of(np.where(self._track_ids > 0, self._track_ids, -1)):
+            leaders[views[owners[views] < 0]] = views[merits[views].argmax()]
+
+        def sides(faces: np.ndarray) -> np.ndarray:
+            return np.where(owners[leaders[faces]] >= 0, ~owners[leaders[faces]], leaders[faces])
+
+        for rule in rules if (leaders != alone).any() else ():
+            for these, those in ((rule.these, rule.those), (rule.those, rule.these)):
+                clashing = these[np.isin(sides(these), sides(those))]
+                leaders[clashing] = clashing
+        return leaders
+
+    def _births(self) -> list[Rule]:
+        """Nobody is proposed in a photo from before their birth."""
+        rules = []
+        for group_id in np.intersect1d(list(self._facts.births.first_days), self.anchored_ids).tolist():
+            early = self._facts.births.too_early(group_id)[self._rows] & ~self._placed
+            member = np.flatnonzero(self._placed & (self.group_ids == group_id))[:1]
+            rules.append(Rule(np.flatnonzero(early), member))
+        return rules
+
+    def _tracks_together(self) -> list[Rule]:
+        views = {
+            self._track_ids[one[0]]: one
+            for one in members_of(np.where(self._track_ids > 0, self._track_ids, -1))
+        }
+        pairs = np.unique(self._track_ids[self._among_faces(self._facts.on_screen_together)], axis=0)
+        return [Rule(views[one], views[other]) for one, other in pairs.tolist()]
 
     def _corrections(self, owners: np.ndarray) -> np.ndarray:
         """Faces that the user moved out of a group to someone else. They must not take that group along."""
@@ -44,32 +113,39 @@ class Problem:
         _, kinds, counts = np.unique(
             owners[moved] << 32 | self._proposed_ids[moved], return_inverse=True, return_counts=True
         )
-        found = np.zeros(len(owners), bool)
-        found[moved] = counts[kinds] < _CORRECTIONS * np.bincount(owners[self._placed])[owners[moved]]
-        return found
+        sizes = np.bincount(owners[self._placed])[owners[moved]]
+        corrections = np.zeros(len(owners), bool)
+        corrections[moved] = counts[kinds] < self._parameters.corrections * sizes
+        return corrections
 
     def _rejections(self) -> list[Rule]:
         rejections, former = self._snapshot.rejections, self._snapshot.former_members
         rules = []
         for rows in members_of(rejections[:, 1]):
-            group_id, rejected = rejections[rows[0], 1], self._items(rejections[rows, 0])
+            group_id, rejected = rejections[rows[0], 1], self._among_faces(rejections[rows, 0])
             inside = self.group_ids == group_id
             if group_id in self.anchored_ids:
                 members = np.flatnonzero(inside & self._placed)[:1]
             else:
                 members = np.flatnonzero(inside if inside.any() else self._proposed_ids == group_id)
-                members = np.union1d(members, self._items(former[former[:, 1] == group_id, 0]))
+                members = np.union1d(members, self._among_faces(former[former[:, 1] == group_id, 0]))
                 members = np.setdiff1d(members, rejected)
             # The later word wins: the user may since have put a rejected face with those members.
             joined = np.isin(self.group_ids[rejected], self.group_ids[members[self._placed[members]]])
             rules.append(Rule(rejected[~(joined & self._placed[rejected])], members))
         return rules
 
+    def with_lone_tracks(self, labels: np.ndarray) -> np.ndarray:
+        """A track's good views are one person, even if that person is seen nowhere else."""
+        lone = (labels < 0) & ~self.constraints.weak & (np.bincount(self.items) > 1)
+        return np.where(lone, labels.max() + np.cumsum(lone), labels)
+
     def targets(self, labels: np.ndarray) -> np.ndarray:
         """For each face of the snapshot: a group id, `NO_GROUP`, or -1, -2, ... for new ones by size.
 
         A cluster takes the id of the group that it shares most faces with, so labels last.
         """
+        labels = labels[self.items]
         ids = dict(enumerate(self.anchored_ids.tolist()))
         taken = {NO_GROUP, *ids.values()}
         pairs, counts = np.unique((labels << 32 | self.group_ids)[labels >= 0], return_counts=True)
@@ -85,5 +161,5 @@ class Problem:
         return targets
 
     def among_all(self, chosen: np.ndarray) -> np.ndarray:
-        """The positions in the snapshot of the chosen items."""
-        return self._rows[chosen]
+        """The positions in the snapshot of the chosen items' leaders."""
+        return self._rows[self.leaders[chosen]]

@@ -1,0 +1,109 @@
+"""Keep a library's adaptation between runs, so that new photos don't change how the old ones compare."""
+
+import hashlib
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from tisc_desktop.jobs.describe.model import EmbeddingModel
+from tisc_desktop.library import constraints, engine_state
+from tisc_desktop.library.constraints import Traits
+from tisc_desktop.library.database import Library
+from tisc_engine.grouping import adaptation
+from tisc_engine.grouping.adaptation import Adaptation
+from tisc_engine.grouping.parameters import GroupingParameters
+from tisc_engine.neighbours import Callback, unwatched
+
+_KEY = "adaptation"
+_SETTING = "adaptation"  # Its name, which readers poll.
+
+
+def poor(traits: Traits, parameters: GroupingParameters) -> np.ndarray:
+    """Which faces may join a group, but neither found one nor teach what strangers share."""
+    return (traits.qualities < parameters.poor_quality) | (traits.confidences < parameters.least_confidence)
+
+
+def exemplars(traits: Traits, vectors: np.ndarray, parameters: GroupingParameters) -> np.ndarray:
+    """The rows of the good faces, with only the best view of each track: a long clip is one sighting."""
+    shown = vectors.any(axis=1)
+    good = shown & ~poor(traits, parameters)
+    rows = np.flatnonzero(good if np.count_nonzero(good) >= adaptation.FEWEST_FACES else shown)
+    rows = rows[np.argsort(-traits.qualities[rows], kind="stable")]
+    sightings = np.where(traits.track_ids[rows] > 0, -traits.track_ids[rows], rows)
+    return np.sort(rows[np.unique(sightings, return_index=True)[1]])
+
+
+def last_name(library: Library) -> str | None:
+    name: str | None = library.setting(_SETTING)
+    return name
+
+
+@dataclass(frozen=True)
+class Learnt:
+    adaptation: Adaptation
+    recipe: str  # The model and the seed.
+    name: str  # It changes with the recipe, and with the faces that it was learnt from.
+    faces: int  # How many the library then had.
+
+    @classmethod
+    def stored(cls, library: Library, model: EmbeddingModel) -> Self | None:
+        state = engine_state.load(library, _KEY)
+        if state is None or not str(state["recipe"]).startswith(repr(model)):
+            return None
+        values: dict[str, Any] = {key: array if array.ndim else array.item() for key, array in state.items()}
+        recipe, name, faces = (values.pop(key) for key in ("recipe", "name", "faces"))
+        return cls(Adaptation(**values), recipe, name, faces)
+
+    @classmethod
+    def current(
+        cls,
+        library: Library,
+        model: EmbeddingModel,
+        vectors: np.ndarray,
+        traits: Traits,
+        checksums: np.ndarray,
+        seed: int,
+        callback: Callback,
+    ) -> Self:
+        """The stored one, or a new one if the library has outgrown that."""
+        recipe, parameters = f"{model!r} {seed}", model.parameters
+        inputs = recipe.encode() + checksums.tobytes() + poor(traits, parameters).tobytes()
+        name = hashlib.sha256(inputs).hexdigest()[:16]
+        learnt = cls.stored(library, model)
+        if (
+            learnt is None
+            or learnt.recipe != recipe
+            or parameters.is_outgrown(
+                learnt.faces, len(vectors), parameters.sample, changed=learnt.name != name
+            )
+        ):
+            learnt = cls(learn(model, vectors, traits, seed, callback), recipe, name, len(vectors))
+            state = asdict(learnt.adaptation) | {"recipe": recipe, "name": name, "faces": learnt.faces}
+            with library.transaction():
+                engine_state.save(library, _KEY, state)
+                library.set_setting(_SETTING, name)
+        return learnt
+
+
+def learn(
+    model: EmbeddingModel, vectors: np.ndarray, traits: Traits, seed: int = 0, callback: Callback = unwatched
+) -> Adaptation:
+    parameters = model.parameters
+    rows = exemplars(traits, vectors, parameters)
+    rows = np.sort(np.random.default_rng(seed).permutation(rows)[: parameters.sample])
+    sample, photo_ids = vectors[rows], traits.photo_ids[rows]
+    level = (
+        None
+        if model.built_in
+        else adaptation.stranger_level(sample, photo_ids, model.pair_threshold, parameters)
+    )
+    return adaptation.learn(sample, photo_ids, level, parameters, callback)
+
+
+def stored_or_learnt(
+    library: Library, model: EmbeddingModel, face_ids: np.ndarray, vectors: np.ndarray
+) -> Adaptation:
+    """For readers. An upgrade or an erasure leaves none stored until the next run."""
+    learnt = Learnt.stored(library, model)
+    return learnt.adaptation if learnt else learn(model, vectors, constraints.traits(library, face_ids))

@@ -1,0 +1,71 @@
+"""Choose the method that the options ask for, and run it on a problem's items."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from tisc_desktop.jobs.align.paper import paper_affinity
+from tisc_desktop.jobs.align.parameters import ALIGNMENT
+from tisc_desktop.jobs.group.graph import Described, percent, rows_for
+from tisc_desktop.jobs.group.rules import Problem
+from tisc_desktop.jobs.options import DEFAULT_STRICTNESS, GroupOptions
+from tisc_desktop.library import constraints
+from tisc_desktop.library.database import Library
+from tisc_desktop.progress import Progress, Step
+from tisc_engine.basis import levelled
+from tisc_engine.cutting import cut, expression_affinity, graph_affinity
+from tisc_engine.grouping.communities import few_people
+from tisc_engine.merging import merge
+from tisc_engine.typicality import misfits
+
+STAGE = "Grouping faces"
+
+
+def cluster(
+    library: Library, problem: Problem, described: Described, options: GroupOptions, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    """A label for each item of the problem, and which items to flag."""
+    report, tick = partial(percent, progress, STAGE), partial(progress, Step(STAGE))
+    parameters, adaptation = described.model.parameters, described.learnt.adaptation
+    face_ids, bounds = problem.face_ids[problem.leaders], problem.constraints
+    vectors, graph = described.of(problem.face_ids, problem.items, problem.leaders)
+    usual = adaptation.thresholds(parameters, len(vectors))
+    flagged = misfits(
+        vectors, graph, bounds, usual.founding, parameters.doubt * usual.founding, lambda _: tick()
+    )
+    flagged &= problem.states[problem.leaders] == constraints.UNCONFIRMED
+    bounds = replace(bounds, weak=bounds.weak | flagged)
+    if (bounds.owners >= 0).all():
+        return bounds.owners, flagged
+    if options.method == "paper":
+        affinity = paper_affinity(
+            library, face_ids.tolist(), transform=options.transform, lam=options.lam, progress=progress
+        )
+        return cut(affinity, options.people, replace(bounds, sources=face_ids), options.seed, tick), flagged
+    unadapted = None
+    if described.unadapted is not None:
+        unadapted = rows_for(face_ids, described.face_ids, described.unadapted)
+    if options.people is not None:
+        if unadapted is None:
+            sparse = graph_affinity(graph, parameters.least_edge * adaptation.spread)
+        else:
+            plain = levelled(unadapted, parameters.levelling)
+            sparse = expression_affinity(plain, options.people, options.seed, tick)
+        return cut(sparse, options.people, bounds, options.seed, tick), flagged
+    lean = 0 if options.strictness is None else options.strictness - DEFAULT_STRICTNESS
+    seeds = np.full(len(vectors), -1)
+    if unadapted is not None:
+        good = ~bounds.weak & unadapted.any(axis=1)
+        seeds[good] = few_people(unadapted[good], bounds.sources[good], parameters, lean, lambda _: tick())
+    labels = merge(
+        vectors,
+        graph,
+        adaptation.thresholds(parameters, len(vectors), lean * parameters.strictness_range),
+        bounds,
+        report,
+        crowding=adaptation.crowding(vectors, parameters, lambda _: tick()),
+        seeds=seeds,
+        faint=np.abs(problem.yaws) > ALIGNMENT.profile_yaw,
+    )
+    return problem.with_lone_tracks(labels), flagged

@@ -1,0 +1,84 @@
+"""Find the people of a library that holds only a few, when its vectors are too weak to merge by cosine.
+
+Two faces of one person may then be less alike than two strangers, but nearest neighbours still mostly agree.
+Communities of the neighbour graph are candidates, and one that is alike enough on average is a person.
+"""
+
+import numpy as np
+
+from tisc_engine.basis import levelled
+from tisc_engine.grouping.parameters import GroupingParameters
+from tisc_engine.neighbours import Callback, members_of, unwatched
+
+_FEWEST_MEMBERS = 3
+_SWEEPS, _PASSES = 8, 3
+
+
+def few_people(
+    vectors: np.ndarray,
+    sources: np.ndarray,
+    parameters: GroupingParameters,
+    lean: float = 0,
+    callback: Callback = unwatched,
+) -> np.ndarray:
+    """A label for each unadapted vector, or -1. All are -1 unless such people make up most of the library.
+
+    `lean`, from −0.5 to 0.5, makes it stricter.
+    """
+    count = len(vectors)
+    labels = np.full(count, -1)
+    if not parameters.person_levels or not _FEWEST_MEMBERS < count < parameters.settled_count:
+        return labels
+    weights = _neighbour_weights(levelled(vectors, parameters.levelling), parameters.community_neighbours)
+    cosines = vectors @ vectors.T
+    np.fill_diagonal(cosines, 0)
+    for resolution, level in parameters.person_levels:
+        communities = _louvain(weights, resolution, callback)
+        for members in members_of(np.where(labels < 0, communities, -1)):
+            size = len(members)
+            repeats = size - len(np.unique(sources[members]))
+            if size < max(_FEWEST_MEMBERS, parameters.least_community * count):
+                continue
+            each = cosines[np.ix_(members, members)].sum(axis=1) / (size - 1)
+            needed = level + lean * parameters.level_range + parameters.small_community / size
+            if each.mean() >= needed and repeats <= parameters.accident * size:
+                labels[members[each >= each.mean() - parameters.stray]] = labels.max() + 1
+    coverage = np.interp(count, (0, parameters.settled_count), parameters.coverage)
+    return labels if np.mean(labels >= 0) >= min(coverage, parameters.most_coverage) else np.full(count, -1)
+
+
+def _neighbour_weights(vectors: np.ndarray, neighbours: int) -> np.ndarray:
+    """By how much each vector's nearest beat the next one. They add up to 1."""
+    cosines = (vectors @ vectors.T).astype(float)
+    np.fill_diagonal(cosines, -1)
+    k = min(neighbours, max(len(vectors) // 3, 2))
+    weights = np.maximum(cosines + np.partition(-cosines, k, axis=1)[:, k, None], 0)
+    return (weights + weights.T) / max(2 * weights.sum(), 1e-12)
+
+
+def _louvain(weights: np.ndarray, resolution: float, callback: Callback) -> np.ndarray:
+    """Raise the modularity by moving single nodes and whole communities in turn (Blondel et al., 2008)."""
+    labels = _moved(weights, np.arange(len(weights)), resolution, callback)
+    for _ in range(_PASSES):
+        membership = np.eye(labels.max() + 1)[labels]
+        coarse = membership.T @ weights @ membership
+        labels = _moved(coarse, np.arange(len(coarse)), resolution, callback)[labels]
+        labels = _moved(weights, labels, resolution, callback)
+    return labels
+
+
+def _moved(weights: np.ndarray, labels: np.ndarray, resolution: float, callback: Callback) -> np.ndarray:
+    degrees, count = weights.sum(axis=1), len(weights)
+    totals = np.bincount(labels, degrees, count)
+    for _ in range(_SWEEPS):
+        callback(0)
+        before = labels.copy()
+        for node in range(count):
+            totals[labels[node]] -= degrees[node]
+            pulls = np.bincount(labels, weights[node], count)
+            pulls[labels[node]] -= weights[node, node]
+            labels[node] = np.argmax(pulls - resolution * degrees[node] * totals)
+            totals[labels[node]] += degrees[node]
+        if np.array_equal(labels, before):
+            break
+    return np.unique(labels, return_inverse=True)[1]
