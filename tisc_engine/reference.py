@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from tisc_engine.alignment import MOMENTUM, Motion, single_steps
+from tisc_engine.alignment import Motion, single_steps
 from tisc_engine.transforms import PARAMETER_COUNTS
 from tisc_engine.warping import Stack
 
@@ -30,7 +30,7 @@ class Reference:
 
     def align(self, stack: Stack, transform: str, prior_weight: float) -> np.ndarray:
         """Each image's offsets, shape (n, p). They don't depend on the other images in `stack`."""
-        motion = Motion(len(stack), PARAMETER_COUNTS[transform], MOMENTUM)
+        motion = Motion(len(stack), PARAMETER_COUNTS[transform])
         moving = np.arange(len(stack))
         for _ in range(_MAX_ITER):
             if not len(moving):

@@ -33,11 +33,10 @@ def test_the_iterated_basis_spans_the_leading_principal_axes(monkeypatch):
     monkeypatch.setattr(basis, "DIMENSIONS", 20)
     rows = unit(np.random.default_rng(0).standard_normal((400, 300)) * 0.97 ** np.arange(300) + 0.1)
     exact = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)[2][:20]
-    found = fit_basis(rows)
-    np.testing.assert_allclose(np.abs(np.vecdot(unit(found.axes.T), exact)), 1, atol=0.01)
-    assert found.cohesion == pytest.approx((rows @ rows.T)[np.triu_indices(400, 1)].mean(), abs=1e-4)
-    vectors = found.project(rows)
-    assert found.spread == pytest.approx((vectors[:200] @ vectors[200:].T).std(), rel=0.1)
+    fitted = fit_basis(rows)
+    np.testing.assert_allclose(np.abs(np.vecdot(fitted.axes.T[:20], exact)), 1, atol=0.01)
+    short = fitted.project(rows)
+    assert (short[:200] @ short[200:].T).mean() == pytest.approx((rows[:200] @ rows[200:].T).mean(), abs=0.01)
 
 
 @pytest.mark.parametrize("rows", [np.empty((0, 6)), np.eye(6)[:2], np.zeros((5, 6)), np.eye(6)[[0] * 5]])

@@ -10,15 +10,19 @@ from tisc_engine.merging import Centroids, Thresholds, merge
 from tisc_engine.metrics import bcubed
 from tisc_engine.neighbours import build_graph, members_of, unit
 
-THRESHOLDS = Thresholds(join=0.45, found=0.46, copy=0.92)
+THRESHOLDS = Thresholds(join=0.45, founding=0.46, copy=0.92, centroid_share=0.5)
 
 
-def test_likeness_is_the_mean_of_the_centroid_and_pair_cosines():
+def test_a_score_is_the_mean_cosine_less_what_crowding_and_chance_explain():
     vectors = unit(np.random.default_rng(0).standard_normal((7, 5)))
     one, other = vectors[:3], vectors[3:]
-    expected = (unit(one.sum(axis=0)) @ unit(other.sum(axis=0)) + (one @ other.T).mean()) / 2
+    mean, between_centroids = (one @ other.T).mean(), unit(one.sum(axis=0)) @ unit(other.sum(axis=0))
     centroids = Centroids.of(vectors, np.array([0, 0, 0, 1, 1, 1, 1]), 2)
-    assert centroids.likeness(np.array([0]), np.array([1])) == pytest.approx([expected], abs=1e-6)
+    centroids.crowding[:] = 3 * 0.05, 4 * 0.15
+    expected = (mean - 0.2) / 0.8 + 0.3 * (between_centroids - mean) - 0.1 / 4
+    thresholds = Thresholds(0, small_clusters=0.1, centroid_share=0.3)
+    assert centroids.scores(np.array([0]), np.array([1]), thresholds) == pytest.approx([expected], abs=1e-6)
+    assert centroids.score(1, 0, thresholds) == pytest.approx(expected, abs=1e-6)
 
 
 def test_a_long_tail_of_people_is_recovered():
@@ -58,7 +62,9 @@ def test_no_constraint_is_ever_broken(seed, count, number_given):
         labels = cut(graph_affinity(graph, 0.2), wanted, constraints)
         assert len(members_of(labels)) == wanted
     else:
-        labels = merge(vectors, graph, Thresholds(0.45, 0.46, 0.99, leniency=0.02), constraints)
+        thresholds = Thresholds(0.45, 0.46, faint_relief=0.1, accident=0.1)
+        seeds, faint = random.integers(-3, 2, count).clip(-1), random.random(count) < 0.3
+        labels = merge(vectors, graph, thresholds, constraints, seeds=seeds, faint=faint)
     assert np.array_equal(labels[owners >= 0], owners[owners >= 0])
     for rule in rules:
         assert labels[rule.these[0]] < 0 or labels[rule.these[0]] not in labels[rule.those]

@@ -11,7 +11,9 @@ from tisc_desktop.errors import UserError
 from tisc_desktop.faces import model_folder
 from tisc_desktop.faces.model_folder import SFACE, YUNET
 from tisc_desktop.faces.models import load
+from tisc_desktop.faces.patches import open_patch
 from tisc_desktop.faces.picture import Picture
+from tisc_desktop.faces.recogniser import evened
 from tisc_desktop.jobs import models
 from tisc_desktop.jobs.scan.examination import examine
 from tisc_desktop.records import FacesMode
@@ -28,10 +30,20 @@ def test_the_recogniser_tells_people_apart_from_the_photo_or_from_the_patch(tmp_
     loaded = load(shared("models"))
     paths = [save(tmp_path / f"{number}.png", portrait(number)) for number in (0, 5, 1)]
     faces = [examine(path, loaded, FacesMode.MAIN).faces[0] for path in paths]
-    vectors = np.array([face.vector[1] for face in faces])
+    pictures = [Picture(portrait(number), np.eye(2, 3)) for number in (0, 5, 1)]
+    vector = loaded.recogniser.vector
+    vectors = np.array([vector(picture, face.start) for picture, face in zip(pictures, faces, strict=True)])
     assert vectors[0] @ vectors[1] > loaded.recogniser.pair_threshold > vectors[0] @ vectors[2]
-    from_patches = loaded.recogniser.vectors([face.patch for face in faces], [face.start for face in faces])
+    from_patches = [vector(open_patch(face.patch), face.start) for face in faces]
     assert (from_patches * vectors).sum(axis=1).min() > 0.97
+    dark = [vector(Picture(one.pixels // 10, one.to_photo), face.start) for one, face in zip(pictures, faces, strict=True)]
+    assert (dark * vectors).sum(axis=1).min() > 0.9
+
+
+def test_the_pair_threshold_may_be_left_out(folder):
+    (folder / "mobilefacenet.json").write_text('{"channels": "rgb", "mean": 127.5, "std": 127.5}')
+    recogniser = load(folder).recogniser
+    assert (recogniser.pair_threshold, recogniser.name) == (None, load(shared("models")).recogniser.name)
 
 
 def test_sface_is_cropped_and_fed_as_opencv_does_it(folder, tmp_path):
@@ -44,8 +56,9 @@ def test_sface_is_cropped_and_fed_as_opencv_does_it(folder, tmp_path):
     their_crop = opencv.alignCrop(pixels, np.float32([*face.box, *face.landmarks.ravel(), 1]))
     our_crop = loaded.recogniser.crop(Picture(pixels, np.eye(2, 3)), face.start)
     assert np.abs(our_crop.astype(int) - their_crop).mean() < 0.5
-    theirs = opencv.feature(cv2.cvtColor(our_crop, cv2.COLOR_RGB2BGR))[0]
-    assert face.vector[1] == pytest.approx(theirs / np.linalg.norm(theirs), abs=1e-3)
+    theirs = opencv.feature(cv2.cvtColor(evened(our_crop), cv2.COLOR_RGB2BGR))[0]
+    ours = loaded.recogniser.vector(Picture(pixels, np.eye(2, 3)), face.start)
+    assert ours == pytest.approx(theirs / np.linalg.norm(theirs), abs=1e-3)
 
 
 def test_yunet_gives_the_boxes_and_landmarks_that_opencv_reads_from_it():

@@ -17,15 +17,16 @@ MODEL = "recogniser-planted"
 
 
 class Planted:
-    """Faces of one look have a cosine of about 0.7, of unrelated looks about 0, and join from about 0.45."""
+    """Faces of one look have a cosine of about 0.7, of unrelated looks about 0, and join from about 0.28."""
 
     def __init__(self, library, monkeypatch):
         self.library = library
         self._random = np.random.default_rng(0)
         self._folder_id = builder.add_folder(library)
         self._photos = 0
-        models = SimpleNamespace(recogniser=SimpleNamespace(name=MODEL, pair_threshold=0.34))
+        models = SimpleNamespace(recogniser=SimpleNamespace(embedding_name=MODEL, pair_threshold=0.34))
         monkeypatch.setattr(job, "align", lambda *_, **__: None)
+        monkeypatch.setattr(job.alignments, "any_waiting", lambda _: False)
         monkeypatch.setattr(job.models, "in_use", lambda _: models)
 
     def look(self, like=None, cosine=0.0):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -6,9 +8,9 @@ from tests.library import builder
 from tisc_desktop.errors import Cancelled
 from tisc_desktop.geometry import FACE_POINTS, GreenBox, apply
 from tisc_desktop.jobs import align as job
-from tisc_desktop.jobs.align import AlignReport, align
+from tisc_desktop.jobs.align import align
 from tisc_desktop.jobs.align.paper import paper_affinity
-from tisc_desktop.library import decisions, engine_state, queries
+from tisc_desktop.library import decisions, engine_state, history, queries, vectors
 from tisc_engine.transforms import compose, invert
 
 START = GreenBox(139.5, 139.5, 80, 0)  # The builder's.
@@ -81,7 +83,7 @@ def album(library):
 def test_green_boxes_find_the_faces_and_stay_on_the_template(album):
     ids, steps = album.add(40), []
     assert album.scatter(ids) > 0.02
-    assert align(album.library, progress=steps.append) == AlignReport(40, 0)
+    assert align(album.library, progress=steps.append) == 40
     assert album.scatter(ids) < 0.004
     assert album.points(ids).mean(axis=0) == pytest.approx(FACE_POINTS, abs=0.015)
     watched = [step for step in steps if step.objective is not None]
@@ -91,13 +93,13 @@ def test_green_boxes_find_the_faces_and_stay_on_the_template(album):
         job.FACE_FRAMING.shape,
     )
     assert (steps[-1].done, steps[-1].total) == (40, 40)
-    assert align(album.library).aligned == 0
+    assert align(album.library) == 0
 
 
 def test_no_face_and_one_face(album):
-    assert align(album.library).aligned == 0
+    assert align(album.library) == 0
     ids = album.add(1)
-    assert align(album.library).aligned == 1
+    assert align(album.library) == 1
     assert album.greens(ids)[0] == pytest.approx(START)
 
 
@@ -116,22 +118,22 @@ def test_new_faces_join_without_moving_the_old(album, erased):
     greens, new = album.greens(old), album.add(10)
     if erased:
         album.library.execute("DELETE FROM engine_state")
-    assert align(album.library).aligned == 10
+    assert align(album.library) == 10
     assert album.greens(old) == greens
     assert album.scatter(old + new) < 0.008
 
 
-def test_a_small_reference_is_rebuilt_when_the_faces_double_and_a_settled_one_never(album, monkeypatch):
-    monkeypatch.setattr(job, "SETTLED_COUNT", 8)
+def test_a_small_reference_is_rebuilt_when_the_faces_double_and_a_settled_one_never(album):
+    parameters = replace(job.ALIGNMENT, settled_count=8)
     aligned = []
     for count in (4, 3, 1, 9):
         album.add(count)
-        aligned.append(align(album.library).aligned)
+        aligned.append(align(album.library, parameters=parameters))
     assert aligned == [4, 3, 8, 9]
 
 
 def test_a_cancelled_run_resumes_to_the_same_result(album, monkeypatch):
-    monkeypatch.setattr(job, "REFERENCE_SIZE", 12)
+    small = replace(job.ALIGNMENT, reference_size=12)
     monkeypatch.setattr(job, "_BATCH", 6)
     ids = album.add(30)
 
@@ -140,12 +142,12 @@ def test_a_cancelled_run_resumes_to_the_same_result(album, monkeypatch):
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        align(album.library, progress=cancel)
-    assert align(album.library).aligned == 12
+        align(album.library, parameters=small, progress=cancel)
+    assert align(album.library, parameters=small) == 12
     resumed = album.greens(ids)
     album.library.execute("DELETE FROM alignments")
     album.library.execute("DELETE FROM engine_state")
-    align(album.library)
+    align(album.library, parameters=small)
     assert album.greens(ids) == resumed
     assert album.scatter(ids) < 0.008
 
@@ -154,7 +156,7 @@ def test_the_transform_limits_grouping_but_not_the_green_box(album):
     ids = album.add(12)
     align(album.library)
     greens = album.greens(ids)
-    assert align(album.library, transform="translation").aligned == 12
+    assert align(album.library, transform="translation") == 12
     assert album.greens(ids) == greens
     assert album.grouping(ids[0]) != pytest.approx(START.matrix, abs=0.1)
     assert album.grouping(ids[0])[:, :2] == pytest.approx(START.matrix[:, :2])
@@ -173,17 +175,17 @@ def test_grouping_follows_a_hand_box_until_it_is_reset(album):
     align(album.library)
     automatic = album.greens(ids)[0]
     decisions.set_green_box(album.library, ids[0], by_hand)
-    assert align(album.library).aligned == 1
+    assert align(album.library) == 1
     assert album.greens(ids)[0] == by_hand
     assert album.grouping(ids[0]) == pytest.approx(by_hand.matrix)
     decisions.reset_green_boxes(album.library, ids[:1])
-    assert align(album.library).aligned == 1
+    assert align(album.library) == 1
     assert GreenBox.from_matrix(album.grouping(ids[0])) == pytest.approx(automatic, abs=0.5)
 
 
 def test_whole_images_have_their_own_reference(album):
     faces, wholes = album.add(12), album.add(12, face_drawing()[::-1].copy(), origin="whole")
-    assert align(album.library).aligned == 24
+    assert align(album.library) == 24
     assert max(album.scatter(faces), album.scatter(wholes)) < 0.006
     assert engine_state.load(album.library, "whole image reference")["shape"].tolist() == [42, 42]
 
@@ -198,25 +200,41 @@ def test_a_blank_or_damaged_patch_keeps_its_start(album):
         assert (face.green, face.alignment_error) == (pytest.approx(START), 1)
 
 
-def test_only_a_doubtful_built_in_box_unlike_a_face_in_shape_and_colour_is_false(album):
-    tie = stripes(BLUE)
-    album.add(24)
+def profiles(album, count, side):
+    """Faces with a patch on one cheek, and landmarks that are turned that way."""
+    drawing = cv2.circle(face_drawing(), (245, 225), 18, (20, 20, 20), -1)[:, ::side].copy()
+    points = FACE_POINTS + np.outer([0, 0, 0.25 * side, 0, 0], (1, 0))
+    return album.add(count, drawing, landmarks=apply(START.matrix, points).tobytes())
+
+
+def test_profiles_of_both_sides_share_a_reference_once_there_are_enough(album):
+    frontal = album.add(30, landmarks=apply(START.matrix, FACE_POINTS).tobytes())
+    right, left = profiles(album, 12, 1), profiles(album, 11, -1)
     align(album.library)
-    false = album.add(1, tie, confidence=0.35)
-    album.add(1, tie, confidence=0.9)
-    album.add(1, tie, confidence=0.35, landmarks=FACE_POINTS.tobytes())
-    album.add(1, tie, origin="tag", confidence=0.35)
-    album.add(1, stripes((40, 40, 40)), confidence=0.35)
-    album.add(1, stripes(SKIN) // 2 + np.uint8((0, 15, 50)), confidence=0.35)
-    album.add(1, face_drawing(skin=(205, 150, 120)), confidence=0.35)
-    assert align(album.library) == AlignReport(7, 1)
-    assert album.library.column("SELECT face_id FROM members WHERE state = 'not_a_face'") == false
+    assert engine_state.load(album.library, "profile reference") is None
+    left += profiles(album, 1, -1)
+    assert align(album.library) == 24
+    assert max(album.scatter(right), album.scatter(left)) < 0.008
+    mirrored = (album.points(left) * (-1, 1))[:, [1, 0, 2, 4, 3]]
+    assert mirrored.mean(axis=0) == pytest.approx(album.points(right).mean(axis=0), abs=0.012)
+    yaws = [face.yaw for face in queries.faces(album.library, [frontal[0], right[0], left[0]])]
+    assert yaws == pytest.approx([0, 67, -67], abs=2)
 
 
-def test_a_small_album_has_no_false_boxes(album):
-    album.add(8)
-    album.add(1, stripes(BLUE), confidence=0.35)
-    assert align(album.library) == AlignReport(9, 0)
+def test_a_vector_lasts_until_its_box_moves(album):
+    ids = album.add(12)
+    align(album.library)
+    vectors.save(album.library, "any", ids, np.ones((12, 4)))
+    assert align(album.library, transform="similarity", seed=1) == 12
+    assert vectors.lacking(album.library, "any") == []
+    decisions.set_green_box(album.library, ids[0], START)
+    album.library.execute("UPDATE alignments SET green_x = green_x + 3 WHERE face_id = ?", (ids[1],))
+    align(album.library)
+    assert vectors.lacking(album.library, "any") == ids[:2]
+    vectors.save(album.library, "any", ids, np.ones((12, 4)))
+    history.undo(album.library)
+    align(album.library)
+    assert vectors.lacking(album.library, "any") == ids[:1]
 
 
 @pytest.mark.parametrize("origin", ["detected", "whole"])

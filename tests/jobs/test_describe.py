@@ -1,6 +1,7 @@
 """The whole of grouping on real pictures: built in, with a recogniser, and by the paper's method."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,6 @@ from PIL import Image
 from tests.benchmarks.datasets import digits, draw, people
 from tests.shared import shared
 from tisc_desktop.jobs import describe, models, scan
-from tisc_desktop.jobs.describe.space import Space
 from tisc_desktop.jobs.group import group
 from tisc_desktop.jobs.options import GroupOptions
 from tisc_desktop.library import decisions, queries
@@ -85,7 +85,7 @@ def test_the_papers_method_groups_every_face(three_people, count):
 
 
 def test_a_face_is_described_again_only_when_its_alignment_changes(three_people, monkeypatch):
-    monkeypatch.setattr(describe, "DIMENSIONS", 10)  # So that this basis counts as one from many faces.
+    monkeypatch.setattr(describe, "BUILT_IN", replace(describe.BUILT_IN, settled_count=20))
     group(three_people)
     before = stored_vectors(three_people)
     group(three_people, GroupOptions(strictness=0.9))
@@ -100,7 +100,7 @@ def test_vectors_of_another_model_are_replaced_never_mixed(three_people):
     group(three_people)
     models.choose(three_people, str(shared("models")))
     group(three_people)
-    in_use = models.in_use(three_people).recogniser.name
+    in_use = models.in_use(three_people).recogniser.embedding_name
     assert three_people.column("SELECT DISTINCT model FROM vectors JOIN members USING (face_id)") == [in_use]
     assert metrics.bcubed(*truth_and_groups(three_people)).f > 0.9
 
@@ -145,11 +145,3 @@ def test_a_few_blank_images(library, tmp_path, method, count):
     scan_pictures(library, tmp_path / "blanks", blanks, faces_mode=FacesMode.WHOLE)
     assert group(library, GroupOptions(method=method)).grouped == (count if method == "paper" else 0)
     assert group(library, GroupOptions(method=method, people=count)).groups == count
-
-
-@pytest.mark.parametrize("pair_threshold", [0.05, 0.34, 0.9])
-def test_thresholds_rise_with_strictness_and_crowding_and_stay_below_one(pair_threshold):
-    space = Space("any", pair_threshold=pair_threshold)
-    joins = [space.thresholds(*case).join for case in [(50, 0.0), (50, None), (10**5, 0.5), (10**5, 1.0)]]
-    assert joins[0] < joins[1] < joins[2] < joins[3] < 1
-    assert joins[1] > pair_threshold

@@ -1,5 +1,7 @@
 """Grouping under decisions, on planted vectors."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,11 +9,13 @@ from tests.jobs.planted import DIMENSIONS, MODEL, Planted
 from tests.library import builder
 from tisc_desktop.errors import Cancelled, UserError
 from tisc_desktop.jobs import group as job
-from tisc_desktop.jobs.group import graph
+from tisc_desktop.jobs.describe import model
+from tisc_desktop.jobs.group import clustering, graph
 from tisc_desktop.jobs.options import GroupOptions
 from tisc_desktop.library import decisions, history, proposals, vectors
 from tisc_desktop.library.database import Library
 
+LOOK_ALIKE = 0.28  # Two such looks join only at a low strictness.
 KEEP_APART = [{}, {"strictness": 0.0}, {"people": 3}]
 
 
@@ -48,6 +52,7 @@ def test_a_run_with_nothing_changed_writes_nothing(album):
 
 
 def test_new_faces_are_placed_without_a_new_search_and_groups_keep_their_ids(album, monkeypatch):
+    monkeypatch.setattr(model, "RECOGNISER", replace(model.RECOGNISER, settled_count=50))
     look = album.look()
     large, small = album.add(80), album.add(4, look)
     album.run()
@@ -60,7 +65,7 @@ def test_new_faces_are_placed_without_a_new_search_and_groups_keep_their_ids(alb
 
 def test_strictness_regroups_without_a_new_search(album, monkeypatch):
     look = album.look()
-    one, alike = album.add(12, look), album.add(8, album.look(look, 0.48))
+    one, alike = album.add(12, look), album.add(8, album.look(look, LOOK_ALIKE))
     album.run()
     assert album.partition() == [one, alike]
     monkeypatch.setattr(graph, "build_graph", None)
@@ -153,7 +158,7 @@ def test_rejected_faces_stay_out(album, named, options):
 def test_a_rejection_outlives_its_unnamed_group(album):
     look = album.look()
     album.add(20, look)
-    small = album.add(6, album.look(look, 0.48))
+    small = album.add(6, album.look(look, LOOK_ALIKE))
     album.run()
     decisions.reject(album.library, small[:1])
     for strictness in (0.0, 0.01, 0.5):
@@ -293,22 +298,22 @@ EDITS = {
 @pytest.mark.parametrize("edit", EDITS)
 def test_an_edit_between_clustering_and_saving_wins(album, monkeypatch, edit, attempts):
     look = album.look()
-    one, alike = album.add(12, look), album.add(8, album.look(look, 0.48))
+    one, alike = album.add(12, look), album.add(8, album.look(look, LOOK_ALIKE))
     album.run()
     decisions.name_group(album.library, 1, "Anna")
     if edit == "undo":
         decisions.separate(album.library, one, alike)
         history.undo(album.library)
-    newcomer, pending, merge = album.add(3), [EDITS[edit]], job.merge
+    newcomer, pending, merge = album.add(3), [EDITS[edit]], clustering.merge
 
-    def merge_then_edit(*arguments):
-        labels = merge(*arguments)
+    def merge_then_edit(*arguments, **keywords):
+        labels = merge(*arguments, **keywords)
         with Library(album.library.path) as window:
             while pending:
                 pending.pop()(window, one, alike)
         return labels
 
-    monkeypatch.setattr(job, "merge", merge_then_edit)
+    monkeypatch.setattr(clustering, "merge", merge_then_edit)
     monkeypatch.setattr(job, "_ATTEMPTS", attempts)
     album.run(strictness=0.0)
     merged = edit == "undo" and attempts > 1

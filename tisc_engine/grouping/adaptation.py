@@ -146,7 +146,6 @@ def _from_votes(
     centred = unit(vectors - mean)
     between = means(centred)
     within = centred - between[labels]
-    between -= between.mean(axis=0)
     weight = parameters.within_share * min(len(labels) - len(sizes), len(sizes))
     scatter = between.T @ between + within.T @ within * (weight / max(float(np.sum(within**2)), 1e-6))
     energies, axes = np.linalg.eigh(scatter)
@@ -190,13 +189,13 @@ def _shared_part(mean: np.ndarray, level: float) -> np.ndarray:
 
 
 def _spread(adapted: np.ndarray, labels: np.ndarray) -> float:
-    """From the lower half of the cosines, where pairs are strangers whatever the mix of people."""
+    """The shortest step between quantiles that a normal distribution has one deviation apart."""
     cosines = _pair_cosines(adapted, labels)
     if len(cosines) < 3:
         return 0.0
-    steps = np.diff(np.quantile(cosines, ndtr([-3, -2, -1, 0])))
-    # A frequent person's own pairs lie far higher, and widen the step that reaches them.
-    return float(min(steps[2], _TAIL_ALLOWANCE * steps[:2].min()))
+    steps = np.diff(np.quantile(cosines, ndtr([-3, -2, -1, 0, 1])))
+    # A frequent person's own pairs lie far higher, and widen the steps that cross the gap.
+    return float(min(*steps[2:], _TAIL_ALLOWANCE * steps[:2].min()))
 
 
 def _pair_cosines(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:

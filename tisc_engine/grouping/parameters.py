@@ -19,8 +19,8 @@ class GroupingParameters:
     settled_count: int = 1000  # With fewer faces it is learnt again after any change, which costs little.
     growth: float = 1.3  # Then after growing by this factor, and beyond the sample after doubling.
     rounds: int = 3  # Each finds better votes for the next. Vectors that need much whitening gain most.
-    first_join: float = 4.2  # Spreads. The first votes must be pure, though they split people.
-    round_margin: float = 0.7  # Spreads. Later votes are stricter than the result, for the same reason.
+    first_join: float = 4.0  # Spreads. The first votes must be pure, though they split people.
+    round_margin: float = 0.8  # Spreads. Later votes are stricter than the result, for the same reason.
     first_power: float = 0.0  # While every face is a vote, whitening would make a frequent person vanish.
     power: float = 0.35  # An axis with r times the mean variance is scaled by r^−power.
     prior_votes: float = 80  # Votes for no whitening at all, which a small library can't outweigh.
@@ -41,7 +41,7 @@ class GroupingParameters:
 
     # Merging.
     join_cohesion: float = 0.4  # Groups merge from this share of the cohesion,
-    join: float = 0.0  # plus so many spreads,
+    join: float = -0.05  # plus so many spreads,
     join_per_log_vote: float = 0.15  # plus these for each e-fold of the votes, as the closest stranger nears,
     vote_range: tuple[int, int] = (60, 100)  # counting at least the first number, and from the second.
     small_groups: float = 1.5  # Spreads, over the larger group's size: few faces resemble by chance.
