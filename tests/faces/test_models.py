@@ -36,7 +36,10 @@ def test_the_recogniser_tells_people_apart_from_the_photo_or_from_the_patch(tmp_
     assert vectors[0] @ vectors[1] > loaded.recogniser.pair_threshold > vectors[0] @ vectors[2]
     from_patches = [vector(open_patch(face.patch), face.start) for face in faces]
     assert (from_patches * vectors).sum(axis=1).min() > 0.97
-    dark = [vector(Picture(one.pixels // 10, one.to_photo), face.start) for one, face in zip(pictures, faces, strict=True)]
+    dark = [
+        vector(Picture(one.pixels // 10, one.to_photo), face.start)
+        for one, face in zip(pictures, faces, strict=True)
+    ]
     assert (dark * vectors).sum(axis=1).min() > 0.9
 
 

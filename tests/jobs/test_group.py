@@ -15,7 +15,7 @@ from tisc_desktop.jobs.options import GroupOptions
 from tisc_desktop.library import decisions, history, proposals, vectors
 from tisc_desktop.library.database import Library
 
-LOOK_ALIKE = 0.28  # Two such looks join only at a low strictness.
+LOOK_ALIKE = 0.3  # Two such looks join only at a low strictness.
 KEEP_APART = [{}, {"strictness": 0.0}, {"people": 3}]
 
 

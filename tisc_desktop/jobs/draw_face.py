@@ -32,9 +32,9 @@ def draw_face(library: Library, photo_id: int, box: Box) -> int:
     if content_hash(photo.path) != photo.content_hash:
         raise UserError(f"{photo.path} has changed since it was scanned. Rescan, then draw the face again.")
     longest_side = max(round(max(photo.width, photo.height) * _AMPLE_FACE_PIXELS / min(width, height)), 1)
-    decoded = decode(photo.path, longest_side=longest_side)
+    decoded = decode(photo.path, longest_side=longest_side, time=photo.time)
     picture, in_use = Picture(decoded.pixels, decoded.to_photo), models.in_use(library)
-    face = measure(picture, given_face(picture, box, in_use), Origin.DRAWN, in_use)
+    face = measure(picture, given_face(picture, box, in_use), Origin.DRAWN)
     with library.transaction():
         face_id = face_store.add_face(library, photo_id, face)
         decisions.add_drawn_face(library, face_id)

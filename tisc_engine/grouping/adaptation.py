@@ -149,8 +149,9 @@ def _from_votes(
     weight = parameters.within_share * min(len(labels) - len(sizes), len(sizes))
     scatter = between.T @ between + within.T @ within * (weight / max(float(np.sum(within**2)), 1e-6))
     energies, axes = np.linalg.eigh(scatter)
-    dimensions = max(len(scatter), parameters.least_dimensions)
-    ratios = (energies * dimensions + parameters.prior_votes) / (energies.sum() + parameters.prior_votes)
+    mean_energy = energies.sum() / max(len(scatter), parameters.least_dimensions)
+    shared = np.maximum(energies - parameters.own_energy, 0)
+    ratios = (shared + parameters.prior_energy) / (mean_energy + parameters.prior_energy)
     power = parameters.first_power if first else parameters.power
     # Turned back, so that the result doesn't depend on the signs that the solver gave the axes.
     whitening = ((axes * np.maximum(ratios, 1) ** -power) @ axes.T).astype(np.float32)
