@@ -13,6 +13,7 @@ from tests.benchmarks.harness import Run
 from tests.benchmarks.scanned import scanned
 from tisc_desktop.jobs.align import align
 from tisc_desktop.jobs.group import group
+from tisc_desktop.jobs.models import in_use
 from tisc_desktop.library import vectors
 from tisc_desktop.library.database import Library
 
@@ -49,7 +50,7 @@ def copied_library(run: Run, faces: int, *, models: Path | None, aligned: bool =
         _copy_faces(library, faces)
         if models:
             face_ids = library.column("SELECT face_id FROM members ORDER BY face_id")
-            model = library.value("SELECT model FROM vectors")
+            model = in_use(library).recogniser.embedding_name
             vectors.save(library, model, face_ids, synthetic_people(len(face_ids), seed=0)[0])
         library.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         path = run.scratch / "large.tisc"
@@ -78,13 +79,13 @@ def _copy_faces(library: Library, faces: int) -> None:
                 SELECT folder_id, CAST('copies/' || :id || '.jpg' AS BLOB), stamp, :id
                 FROM files WHERE photo_id = {photo} LIMIT 1""",
             """INSERT INTO faces (id, photo_id, origin, x, y, width, height, start_x, start_y, start_size,
-                                  start_angle, landmarks, confidence, sharpness, pose, quality)
+                                  start_angle, landmarks, confidence, sharpness, pose, quality, detector)
                SELECT :id, :id, origin, x, y, width, height, start_x + :x * start_size,
                       start_y + :y * start_size, start_size, start_angle + :turn, landmarks, confidence,
-                      sharpness, pose, quality
+                      sharpness, pose, quality, detector
                FROM faces WHERE id = :of""",
             "INSERT INTO patches SELECT :id, to_photo, jpeg FROM patches WHERE face_id = :of",
             """INSERT INTO alignments SELECT :id, aligned_with, grouping, green_x, green_y, green_size,
-                      green_angle, error, false_box FROM alignments WHERE face_id = :of""",
+                      green_angle, error, false_box, yaw FROM alignments WHERE face_id = :of""",
         ):
             library.execute_many(statement, copies)

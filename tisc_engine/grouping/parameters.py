@@ -29,7 +29,7 @@ class GroupingParameters:
     within_share: float = 0.4  # The weight of how faces vary within groups: pose, light and age.
     level_votes: float = 5  # Groups that it takes to move halfway from the expected cosine of strangers.
     first_level: float = 0.05  # How far above that cosine it may go before there are groups.
-    offset_cosine: float = 0.5  # Most recognisers put strangers near 0. Above this, one clearly doesn't.
+    offset_cosine: float = 0.6  # Most recognisers put strangers near 0. Above this, one clearly doesn't.
     least_spread: float = 0.09  # A few people give too low an estimate. This is that of 128 dimensions.
     few_faces_spread: float = 0  # The least spread doubles at this many faces.
     usual_cohesion: float = 0.6  # What a library without groups is taken to have,
@@ -109,3 +109,6 @@ BUILT_IN = replace(
     doubt=0.4,
     person_levels=((0.3, 0.715), (0.8, 0.715), (2.0, 0.72)),
 )
+# How alike whole images are depends on their cropping, so no level makes them one person. They may be digits,
+# which shade into each other.
+WHOLE_IMAGES = replace(BUILT_IN, person_levels=(), join=3.0)

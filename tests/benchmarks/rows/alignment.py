@@ -1,27 +1,26 @@
-"""How well the app aligns faces, by CFP's landmarks, and how well it tells false boxes."""
+"""How well the app aligns faces, by CFP's landmarks."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from tests.benchmarks import datasets
+from tests.benchmarks.families import scanned_family
 from tests.benchmarks.harness import Run, at_least, at_most, row
 from tests.benchmarks.scanned import scanned
 from tisc_desktop.export import presets
 from tisc_desktop.export.options import ExportOptions
-from tisc_desktop.faces.patches import open_patch
+from tisc_desktop.geometry import GreenBox
 from tisc_desktop.jobs.align import align
-from tisc_desktop.library import alignments, queries
+from tisc_desktop.jobs.align.parameters import ALIGNMENT
+from tisc_desktop.library import queries
 from tisc_desktop.library.database import Library, id_list
-from tisc_desktop.records import FacesMode
 from tisc_engine.transforms import invert
 
 _LAST_TUNING_PERSON = "035"  # Of CFP. The settings were chosen on the landmarks of people up to this one.
-_TUNING_PEOPLE = 1100  # Of LFW, in order. The rule for false boxes was chosen on them.
 _SMALL_ALBUMS = {3: 10, 10: 4, 30: 2}  # Faces in an album, and albums in a draw.
 
 
@@ -44,7 +43,7 @@ class _Marked:
             if afresh:
                 self.library.execute("DELETE FROM alignments")
                 self.library.execute("DELETE FROM engine_state")
-                self.library.execute("DELETE FROM settings WHERE key = 'face reference'")
+                self.library.execute("DELETE FROM settings WHERE key LIKE '% reference'")
             shown = "(id IN (SELECT value FROM json_each(?1)))"
             ids = id_list(self.face_ids[photo] for photo in photos)
             self.library.execute(f"UPDATE faces SET present = {shown} WHERE present != {shown}", (ids,))
@@ -126,27 +125,25 @@ def _small_albums(run: Run, label: str, marked: _Marked) -> None:
         run.report(f"{label}, {size} faces: against the start", ratios, unit="×", digits=2, **bounds)
 
 
-@row("false-boxes")
-def false_boxes(run: Run) -> None:
-    """False boxes of the built-in detector, on LFW photos with their bystanders."""
-    people = list(datasets.people(run.data("lfw")).values())[_TUNING_PEOPLE:]
-    photos = [photo for person in people for photo in person[:6]]
-    judge = cv2.FaceDetectorYN.create(str(next(run.models().glob("*yunet*.onnx"))), "", (96, 96), 0.5)
-    with scanned(run, photos, faces_mode=FacesMode.ALL) as found:
-        align(found.library)
-        ids, dropped = np.transpose(found.library.rows("SELECT face_id, false_box FROM alignments"))
-        real = np.array([_holds_face(judge, face) for face in alignments.load(found.library, ids)])
-    run.report(f"Dropped, of {np.sum(~real)} false boxes", dropped[~real].sum(), digits=0)
-    run.report(f"Lost, of {np.sum(real)} faces", dropped[real].sum(), digits=0)
-    run.note(
-        "The boxes are model-labelled: one is a face if YuNet finds a face of about its size at its middle."
-    )
+@row("profiles")
+def profiles(run: Run) -> None:
+    """Profiles in a library of frontal faces too: the spread of CFP's landmarks, mirrored to face one way."""
+    with scanned_family(run, f"cfp/{run.part}", models=run.models()) as family:
+        align(family.library)
+        marks = {
+            face_id: mark for face_id, mark in zip(family.face_ids, family.marks, strict=True) if face_id
+        }
+        faces = queries.faces(family.library, marks)
+    turned = [face for face in faces if "profile" in marks[face.id].file]
+    files = [run.data("cfp-profiles") / marks[face.id].file.replace("-profile-", "/") for face in turned]
+    landmarks = np.array([_landmarks(file) for file in files])
 
+    def spread_in(boxes: list[GreenBox]) -> float:
+        points = landmarks @ invert(np.array([box.matrix for box in boxes])).mT
+        points[:, :, 0] *= np.sign(points[:, 1:2, 0] - points[:, :1, 0])
+        return spread(points)
 
-def _holds_face(judge: cv2.FaceDetectorYN, face: alignments.Unaligned) -> bool:
-    pixels = open_patch(face.patch).face(face.start, 48, 96).pixels
-    _, hits = judge.detect(cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))
-    return hits is not None and any(
-        max(abs(x + width / 2 - 48), abs(y + height / 2 - 48)) < 16 and 28 < width < 70
-        for x, y, width, height in hits[:, :4]
-    )
+    run.report(f"Five points, {len(turned)} profiles", spread_in([face.start for face in turned]), digits=2)
+    run.report("After TISC", spread_in([face.green for face in turned]), digits=2, target=at_most(8))
+    right = [(abs(face.yaw) > ALIGNMENT.profile_yaw) == ("profile" in marks[face.id].file) for face in faces]
+    run.report("Faces whose yaw tells profile from frontal", 100 * np.mean(right), unit="%")

@@ -1,4 +1,4 @@
-"""Grouping at 100,000 faces."""
+"""Grouping at 100,000 faces. Times are processor times, so run it with one thread."""
 
 import multiprocessing
 import sys
@@ -13,11 +13,12 @@ from tests.benchmarks.albums import synthetic_people
 from tests.benchmarks.harness import Run, at_least, at_most, row
 from tests.benchmarks.large_library import copied_library
 from tisc_desktop.jobs.advice import Advisor
-from tisc_desktop.jobs.describe.space import Space
 from tisc_desktop.jobs.group import group
 from tisc_desktop.library import decisions
 from tisc_desktop.library.database import Library
 from tisc_engine import metrics
+from tisc_engine.grouping.adaptation import learn
+from tisc_engine.grouping.parameters import RECOGNISER
 from tisc_engine.merging import merge
 from tisc_engine.neighbours import NEIGHBOURS, build_graph, nearest
 
@@ -28,29 +29,34 @@ FACES, NEW_FACES = 100_000, 100
 def group_vectors(run: Run) -> None:
     """Group 100,000 vectors of synthetic people."""
     vectors, truth = synthetic_people(15_000 if run.quick else FACES, run.seeds[0])
-    thresholds = Space("synthetic", pair_threshold=0.34).thresholds(len(vectors))
-    started = time.perf_counter()
+    started = time.process_time()
+    sample = vectors[: RECOGNISER.sample]
+    adaptation = learn(sample, np.arange(len(sample)), 0.0, RECOGNISER)
+    vectors = adaptation.apply(vectors)
+    crowding = adaptation.crowding(vectors, RECOGNISER)
+    adapted = time.process_time()
     graph = build_graph(vectors)
-    searched = time.perf_counter()
-    labels = merge(vectors, graph, thresholds)
-    grouped = time.perf_counter()
+    searched = time.process_time()
+    labels = merge(vectors, graph, adaptation.thresholds(RECOGNISER, len(vectors)), crowding=crowding)
+    grouped = time.process_time()
     exact = nearest(vectors, vectors, NEIGHBOURS)
-    exact_seconds = time.perf_counter() - grouped
+    exact_seconds = time.process_time() - grouped
     found = (exact.indices[:, :, None] == graph.indices[:, None, :]).any(axis=2).mean()
     run.report("Of the 20 nearest, found", 100 * found, unit="%", target=at_least(95), floor=at_least(88))
     score = metrics.bcubed(truth, labels).f
     run.report("BCubed F", score, digits=3, floor=at_least(0.95))
     if run.quick:
         return
-    before = time.perf_counter()
+    before = time.process_time()
     NearestNeighbors(n_neighbors=NEIGHBOURS, algorithm="brute").fit(vectors).kneighbors()
-    rival_seconds = time.perf_counter() - before
-    run.report("Neighbour graph", searched - started, unit=" s")
+    rival_seconds = time.process_time() - before
+    run.report("Adapting", adapted - started, unit=" s")
+    run.report("Neighbour graph", searched - adapted, unit=" s")
     run.report("Merging", grouped - searched, unit=" s")
     run.report("Exact search, ours", exact_seconds, unit=" s")
     run.report("Exact search, scikit-learn", rival_seconds, unit=" s")
     ratio = min(exact_seconds, rival_seconds) / (grouped - started)
-    run.report("Graph and merging, against the faster exact search", ratio, unit="×", target=at_least(3))
+    run.report("All three, against the faster exact search", ratio, unit="×", target=at_least(3))
 
 
 @row("large-models")
@@ -92,16 +98,16 @@ def _measure(path: Path) -> dict[str, float]:
                 "UPDATE faces SET present = ? WHERE id IN (SELECT id FROM faces ORDER BY id DESC LIMIT ?)",
                 (present, NEW_FACES),
             )
-            times = [time.perf_counter()]
-            group(library, progress=lambda _, times=times: times.append(time.perf_counter()))
-            times.append(time.perf_counter())
+            times = [time.process_time()]
+            group(library, progress=lambda _, times=times: times.append(time.process_time()))
+            times.append(time.process_time())
             measured[name] = times[-1] - times[0]
             measured["gap"] = max(measured["gap"], np.diff(times).max())
         advisor = Advisor(library)
         for name in ("first advice", "next advice"):
-            started = time.perf_counter()
+            started = time.process_time()
             suggestions = advisor.merge_suggestions(10)
-            measured[name] = time.perf_counter() - started
+            measured[name] = time.process_time() - started
             for one in suggestions[:1]:
                 decisions.separate(library, one.face_ids, one.other_face_ids)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

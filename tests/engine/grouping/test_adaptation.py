@@ -39,7 +39,7 @@ def test_look_alike_children_are_parted_where_a_fixed_threshold_joins_them():
 @pytest.mark.parametrize("dimensions", [128, 512])
 def test_a_frequent_person_is_not_taken_for_what_everyone_shares(sizes, dimensions):
     vectors, truth = people(sizes, dimensions)
-    assert bcubed(truth, grouped(vectors)).f > 0.98
+    assert bcubed(truth, grouped(vectors, pair_threshold=0.35)).f > 0.98
 
 
 @pytest.mark.parametrize("pair_threshold", [None, 0.9])

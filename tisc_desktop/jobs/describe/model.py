@@ -1,11 +1,11 @@
 """The embedding model: the recogniser or built-in basis whose vectors a library uses."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Self
 
 from tisc_desktop.library import vectors
 from tisc_desktop.library.database import Library
-from tisc_engine.grouping.parameters import BUILT_IN, RECOGNISER, GroupingParameters
+from tisc_engine.grouping.parameters import BUILT_IN, RECOGNISER, WHOLE_IMAGES, GroupingParameters
 
 _SETTING = "embedding model"
 
@@ -33,5 +33,4 @@ class EmbeddingModel:
     def parameters(self) -> GroupingParameters:
         if not self.built_in:
             return RECOGNISER
-        # How alike whole images are depends on how they were cropped, so it says nothing of who is in them.
-        return replace(BUILT_IN, person_levels=()) if self.whole_images else BUILT_IN
+        return WHOLE_IMAGES if self.whole_images else BUILT_IN
