@@ -1,6 +1,5 @@
 """Pictures that make strangers look alike, or one person look like several."""
 
-
 import numpy as np
 import pytest
 from PIL import Image

@@ -1,6 +1,5 @@
 """When the recogniser runs, and on which box."""
 
-
 import pytest
 
 from tests.jobs.albums import faces, portrait, save, scanned, together
