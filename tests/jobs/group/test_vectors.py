@@ -1,5 +1,8 @@
 """When the recogniser runs, and on which box."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from tests.jobs.albums import faces, portrait, save, scanned, together
@@ -8,8 +11,9 @@ from tisc_desktop.geometry import Box
 from tisc_desktop.jobs import models
 from tisc_desktop.jobs.draw_face import draw_face
 from tisc_desktop.jobs.group import group
+from tisc_desktop.jobs.group.compared import compared
 from tisc_desktop.jobs.update import update
-from tisc_desktop.library import catalog, decisions, history, queries, vectors
+from tisc_desktop.library import catalog, decisions, history, queries, schema, vectors
 from tisc_desktop.library.database import Library
 
 
@@ -63,3 +67,42 @@ def test_a_face_drawn_during_grouping_is_aligned_and_described(library, tmp_path
     assert queries.faces(library, drawn)[0].alignment_error is not None
     assert vectors.lacking(library, models.in_use(library).recogniser.embedding_name) == []
     assert not catalog.grouping_due(library)
+
+
+def as_format_1(library, path):
+    """The same rows in a file of the released format, with vectors and scores as that would have them."""
+    name = models.in_use(library).recogniser.name
+    with closing(sqlite3.connect(path, isolation_level=None)) as old:
+        old.executescript(f"{schema.MIGRATIONS[0]()}; PRAGMA user_version = 1; PRAGMA journal_mode = WAL")
+        old.execute("ATTACH ? AS new", (str(library.path),))
+        tables = "folders photos files faces patches alignments vectors groups proposals names assignments"
+        for table in tables.split():
+            columns = ", ".join(row[1] for row in old.execute(f"PRAGMA main.table_info({table})"))
+            old.execute(f"INSERT INTO main.{table} SELECT {columns} FROM new.{table}")
+        old.execute("INSERT INTO main.settings SELECT * FROM new.settings WHERE key = 'models'")
+        old.execute("INSERT INTO main.settings VALUES ('vector space', json_object('model', ?))", (name,))
+        old.execute("UPDATE main.vectors SET model = ?", (name,))
+        old.execute("UPDATE main.alignments SET aligned_with = '1 affine 1 0 6'")
+        old.execute("UPDATE main.faces SET quality = 0.01")
+    return path
+
+
+def test_an_upgraded_library_gets_new_vectors_from_its_patches_and_keeps_its_decisions(
+    album, boxes, tmp_path
+):
+    anna = decisions.name_faces(album, [faces(album)[0].id], "Anna")
+    before = faces(album)
+    with Library(as_format_1(album, tmp_path / "old.tisc")) as upgraded:
+        assert catalog.grouping_due(upgraded) and len(compared(upgraded).face_ids) == 6
+        (tmp_path / "photos").rename(tmp_path / "out of reach")
+        boxes.clear()
+        group(upgraded)
+        after = faces(upgraded)
+        assert boxes == [face.green for face in after]
+        assert (after[0].group_id, after[0].state, queries.label(upgraded, anna)) == (
+            anna,
+            "confirmed",
+            "Anna",
+        )
+        assert [face.quality for face in after] == pytest.approx([face.quality for face in before], abs=0.1)
+        assert None not in [face.yaw for face in after] and not catalog.grouping_due(upgraded)
