@@ -16,7 +16,7 @@ NO_LABEL = -1
 class Knowledge:
     """Clusters are labelled from 0, and none is empty."""
 
-    scale: float  # The cosine at which the clustering joins, which makes different vectors comparable.
+    scale: float  # The cosine from which two items make a cluster, so that any vectors are comparable.
     # For each item.
     vectors: np.ndarray  # Of length 1.
     described: np.ndarray  # False where the vector is still missing, and zeros stand in.

@@ -1,7 +1,7 @@
 """Every tuned number of the advice. docs/benchmarks/review.md says how they were chosen."""
 
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -46,22 +46,16 @@ def log_odds(weights: tuple[float, ...], evidence: tuple[np.ndarray, ...]) -> np
 
 # Each `beside` is set, not fitted: the albums' labels sometimes swap two relatives in one photo.
 _ITEM_ODDS = ItemEvidence(
-    constant=-1.13,
-    score=1.52,
-    stranger=-4.71,
-    mates=2.43,
-    bond=-1.49,
-    size=-0.59,
-    beside=-3.0,
+    constant=0.76, score=3.76, stranger=-7.66, mates=1.27, bond=-2.65, size=-0.09, beside=-3.0
 )
 _PAIR_ODDS = PairEvidence(
-    constant=-4.72,
-    average=4.98,
-    centres=4.32,
-    rival=-5.17,
-    smaller=-1.13,
-    larger=0.42,
-    beside=-15.0,
+    constant=-4.45, average=1.51, centres=4.87, rival=-2.76, smaller=-1.68, larger=0.65, beside=-15.0
+)
+_GRADIENT_ITEM_ODDS = ItemEvidence(
+    constant=-1.71, score=5.85, stranger=-3.59, mates=4.31, bond=-0.46, size=-0.31, beside=-3.0
+)
+_GRADIENT_PAIR_ODDS = PairEvidence(
+    constant=-3.65, average=1.6, centres=2.97, rival=-1.16, smaller=-0.71, larger=0.23, beside=-15.0
 )
 
 
@@ -101,6 +95,11 @@ class AdviceParameters:
     most_offered: int = 12  # Items without a cluster, in one question.
     most_ordered: int = 500  # Items that are put in the order of their looks, which compares all pairs.
     telling: int = 6  # Items that stand for a cluster in a question.
+
+    @classmethod
+    def for_gradients(cls) -> Self:
+        """Gradient descriptors tell people apart far less well than a recogniser, and need their own odds."""
+        return cls(item_odds=_GRADIENT_ITEM_ODDS, pair_odds=_GRADIENT_PAIR_ODDS)
 
     def sureness(self, chance: float) -> int:
         """From 0 to 3: how many of plausible, likely and sure a chance is."""

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -61,15 +62,15 @@ def review(run: Run) -> None:
 @row("review-odds")
 def review_odds(run: Run) -> None:
     """The weights of the advice's log-odds, fitted on reviews of the tuning albums."""
-    items, pairs = [], []
-    for album in TUNING:
-        for models in (run.models(), None):
+    for vectors, models in (("recogniser", run.models()), ("gradients", None)):
+        items, pairs = [], []
+        for album in TUNING:
             with _grouped(run, album, models) as (path, truth), _copy(run, path) as library:
-                for item_sample, pair_sample in samples(library, truth):
-                    items += item_sample
+                for item_samples, pair_sample in samples(library, truth):
+                    items += item_samples
                     pairs.append(pair_sample)
-    for kind, found in ((ItemEvidence, items), (PairEvidence, pairs)):
-        run.table(kind._fields[:-1], [[f"{weight:.2f}" for weight in fitted(found)]])
+        for kind, found in ((ItemEvidence, items), (PairEvidence, pairs)):
+            run.table(["", *kind._fields[:-1]], [[vectors, *(f"{one:.2f}" for one in fitted(found))]])
 
 
 def samples(library: Library, truth: dict[int, int]) -> Iterator[tuple[list[Sample], Sample]]:
@@ -77,7 +78,7 @@ def samples(library: Library, truth: dict[int, int]) -> Iterator[tuple[list[Samp
     reviewer = Reviewer(library, truth, HABITS[0], tolerated=0)
     face_ids = library.column("SELECT face_id FROM members ORDER BY 1")
     people = np.array([truth.get(face_id, -1) for face_id in face_ids])
-    for effort in reviewer.efforts(GOAL):
+    for effort in islice(reviewer.efforts(GOAL), _MOMENTS[-1] + 1):
         if effort.actions not in _MOMENTS:
             continue
         known, parameters = reviewer.advisor.known, reviewer.advisor.parameters

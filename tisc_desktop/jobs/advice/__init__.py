@@ -66,7 +66,8 @@ class Advisor:
 
     def __init__(self, library: Library, parameters: AdviceParameters | None = None) -> None:
         self._library = library
-        self.parameters = parameters or AdviceParameters()
+        self._given = parameters
+        self.parameters = parameters or AdviceParameters()  # Unless given, they follow the vectors.
         self._stamp: object = None
         self._revision: object = None
         self._face_ids = np.empty(0, int)
@@ -234,6 +235,8 @@ class Advisor:
         none = compared.Compared(np.empty(0, int), np.empty((0, 1), np.float32), 1.0, built_in=True)
         loaded = compared.compared(self._library) or none
         described_ids, found, self._scale = loaded.face_ids, loaded.vectors, loaded.scale
+        usual = AdviceParameters.for_gradients() if loaded.built_in else AdviceParameters()
+        self.parameters = self._given or usual
         self._described = np.isin(face_ids, described_ids)
         if not np.array_equal(face_ids, described_ids):
             every = np.zeros((len(face_ids), found.shape[1]), np.float32)
