@@ -95,9 +95,11 @@ class MergeFinder:
     def _merges(
         self, known: Knowledge, larger: np.ndarray, smaller: np.ndarray, chances: np.ndarray
     ) -> list[Question]:
-        wanted = (chances >= self._parameters.least_chance) & ~(known.named[larger] & known.named[smaller])
-        wanted &= ~known.kept_apart(larger, smaller)
+        parameters = self._parameters
         worths = chances * 2 / (1 / known.sizes[larger] + 1 / known.sizes[smaller])
+        wanted = (worths >= parameters.least_worth) & (chances >= parameters.different_chance)
+        wanted |= chances >= parameters.least_chance
+        wanted &= ~(known.named[larger] & known.named[smaller]) & ~known.kept_apart(larger, smaller)
         first = np.where(known.named[smaller], smaller, larger)
         columns = (array[wanted].tolist() for array in (first, larger + smaller - first, chances, worths))
         return [Question(one, other, [], *rest) for one, other, *rest in zip(*columns, strict=True)]

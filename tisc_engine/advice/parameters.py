@@ -49,13 +49,13 @@ _ITEM_ODDS = ItemEvidence(
     constant=0.76, score=3.76, stranger=-7.66, mates=1.27, bond=-2.65, size=-0.09, beside=-3.0
 )
 _PAIR_ODDS = PairEvidence(
-    constant=-4.45, average=1.51, centres=4.87, rival=-2.76, smaller=-1.68, larger=0.65, beside=-15.0
+    constant=-5.19, average=1.52, centres=6.98, rival=-3.04, smaller=-1.56, larger=0.46, beside=-15.0
 )
 _GRADIENT_ITEM_ODDS = ItemEvidence(
     constant=-1.71, score=5.85, stranger=-3.59, mates=4.31, bond=-0.46, size=-0.31, beside=-3.0
 )
 _GRADIENT_PAIR_ODDS = PairEvidence(
-    constant=-3.65, average=1.6, centres=2.97, rival=-1.16, smaller=-0.71, larger=0.23, beside=-15.0
+    constant=-3.99, average=3.1, centres=2.22, rival=-1.25, smaller=-0.45, larger=0.34, beside=-15.0
 )
 
 
@@ -88,7 +88,8 @@ class AdviceParameters:
     plausible_chance: float = 0.3  # From here on, a question about a named cluster comes before all others.
     likely_chance: float = 0.5
     sure_chance: float = 0.9
-    different_chance: float = 0.02  # Below this, two clusters are clearly different.
+    different_chance: float = 0.01  # Below this, two clusters are clearly different.
+    least_worth: float = 0.5  # Items. A merge below the least chance is asked about if it may settle so many.
     doubt_margin: float = 0.25  # An accepted item is checked if another centroid is within this of its own.
     junk_size: int = 4  # Unnamed clusters up to this size, or below this mean quality, are asked about last.
     junk_quality: float = 0.3
@@ -99,7 +100,7 @@ class AdviceParameters:
     @classmethod
     def for_gradients(cls) -> Self:
         """Gradient descriptors tell people apart far less well than a recogniser, and need their own odds."""
-        return cls(item_odds=_GRADIENT_ITEM_ODDS, pair_odds=_GRADIENT_PAIR_ODDS)
+        return cls(item_odds=_GRADIENT_ITEM_ODDS, pair_odds=_GRADIENT_PAIR_ODDS, different_chance=0.02)
 
     def sureness(self, chance: float) -> int:
         """From 0 to 3: how many of plausible, likely and sure a chance is."""

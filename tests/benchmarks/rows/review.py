@@ -11,10 +11,12 @@ import numpy as np
 from tests.benchmarks.families import scanned_family
 from tests.benchmarks.harness import Run, at_most, row
 from tests.benchmarks.reviewer import HABITS, Reviewer
+from tisc_desktop.jobs.advice import Advisor
 from tisc_desktop.jobs.group import group
+from tisc_desktop.jobs.options import GroupOptions
 from tisc_desktop.library.database import Library
 from tisc_engine.advice.identification import Identifier
-from tisc_engine.advice.knowledge import NO_LABEL
+from tisc_engine.advice.knowledge import NO_LABEL, Knowledge
 from tisc_engine.advice.merges import MergeFinder
 from tisc_engine.advice.parameters import ItemEvidence, PairEvidence
 
@@ -65,10 +67,14 @@ def review_odds(run: Run) -> None:
     for vectors, models in (("recogniser", run.models()), ("gradients", None)):
         items, pairs = [], []
         for album in TUNING:
-            with _grouped(run, album, models) as (path, truth), _copy(run, path) as library:
-                for item_samples, pair_sample in samples(library, truth):
-                    items += item_samples
-                    pairs.append(pair_sample)
+            with _grouped(run, album, models) as (path, truth):
+                with _copy(run, path) as library:
+                    moments = list(samples(library, truth))
+                with _copy(run, path) as library:
+                    strict = strict_sample(library, truth)
+            items += [sample for found, _ in moments for sample in found]
+            # The strict grouping weighs as much as all the moments.
+            pairs += [sample for _, usual in moments for sample in (usual, strict)]
         for kind, found in ((ItemEvidence, items), (PairEvidence, pairs)):
             run.table(["", *kind._fields[:-1]], [[vectors, *(f"{one:.2f}" for one in fitted(found))]])
 
@@ -76,14 +82,12 @@ def review_odds(run: Run) -> None:
 def samples(library: Library, truth: dict[int, int]) -> Iterator[tuple[list[Sample], Sample]]:
     """What the advice weighs at moments of a review, beside the right answers."""
     reviewer = Reviewer(library, truth, HABITS[0], tolerated=0)
-    face_ids = library.column("SELECT face_id FROM members ORDER BY 1")
-    people = np.array([truth.get(face_id, -1) for face_id in face_ids])
+    people = _people(library, truth)
     for effort in islice(reviewer.efforts(GOAL), _MOMENTS[-1] + 1):
         if effort.actions not in _MOMENTS:
             continue
-        known, parameters = reviewer.advisor.known, reviewer.advisor.parameters
-        owners = np.array([np.bincount(people[members] + 1).argmax() - 1 for members in known.members])
-        identifier, found = Identifier(known, parameters), []
+        known = reviewer.advisor.known
+        identifier, owners, found = Identifier(known, reviewer.advisor.parameters), _owners(known, people), []
         doubtful, named = identifier.doubtful(), np.flatnonzero(known.named)
         batches = [doubtful[part] for part in identifier.batches(doubtful)]
         asks = [(asked, identifier.plausible(asked, named), NO_LABEL) for asked in batches]
@@ -93,10 +97,29 @@ def samples(library: Library, truth: dict[int, int]) -> Iterator[tuple[list[Samp
             usable = (people[asked, None] >= 0) & ~known.ruled_out(asked[:, None], labels)
             evidence = np.stack(np.broadcast_arrays(*identifier.evidence(asked, labels, focus)), axis=-1)
             found.append((evidence[usable], (people[asked, None] == owners[labels])[usable]))
-        pairs, nodes = MergeFinder(parameters).pairs(known), np.concatenate([owners, people])
-        usable = nodes[pairs.larger] >= 0
-        evidence = np.stack(np.broadcast_arrays(*pairs.evidence), axis=-1)
-        yield found, (evidence[usable], (nodes[pairs.larger] == nodes[pairs.smaller])[usable])
+        yield found, pair_sample(reviewer.advisor, people)
+
+
+def strict_sample(library: Library, truth: dict[int, int]) -> Sample:
+    """The usual grouping leaves no easy pair unmerged, so the odds learn those from the strictest."""
+    group(library, GroupOptions(strictness=1.0))
+    return pair_sample(Advisor(library), _people(library, truth))
+
+
+def pair_sample(advisor: Advisor, people: np.ndarray) -> Sample:
+    known = advisor.known
+    pairs, nodes = MergeFinder(advisor.parameters).pairs(known), np.append(_owners(known, people), people)
+    usable = nodes[pairs.larger] >= 0
+    evidence = np.stack(np.broadcast_arrays(*pairs.evidence), axis=-1)
+    return evidence[usable], (nodes[pairs.larger] == nodes[pairs.smaller])[usable]
+
+
+def _people(library: Library, truth: dict[int, int]) -> np.ndarray:
+    return np.array([truth.get(one, -1) for one in library.column("SELECT face_id FROM members ORDER BY 1")])
+
+
+def _owners(known: Knowledge, people: np.ndarray) -> np.ndarray:
+    return np.array([np.bincount(people[members] + 1).argmax() - 1 for members in known.members])
 
 
 def fitted(found: list[Sample]) -> np.ndarray:

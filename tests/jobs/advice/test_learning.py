@@ -23,9 +23,10 @@ def anna(album):
     return look, decisions.name_faces(album.library, faces, "Anna")
 
 
-def chance(advisor, group_id, faces):
+def odds(advisor, group_id, faces):
     found = advisor.likely_faces(group_id)
-    return np.mean([found[face_id].chance for face_id in faces])
+    chance = np.mean([found[face_id].chance for face_id in faces])
+    return chance / (1 - chance)
 
 
 def test_a_held_out_prediction_is_that_of_a_fit_without_the_example():
@@ -61,12 +62,12 @@ def test_answers_about_some_faces_move_the_chances_of_those_like_them(album, ann
     look, group_id = anna
     sister, younger = (album.add(8, album.look(look, 0.6)) for _ in range(2))
     advisor = Advisor(album.library, EVERY_CHANCE)
-    before = [chance(advisor, group_id, faces[4:]) for faces in (sister, younger)]
+    before = [odds(advisor, group_id, faces[4:]) for faces in (sister, younger)]
     decisions.refuse(album.library, dict.fromkeys(sister[:4], group_id))
     assert not set(sister[:4]) & set(advisor.likely_faces(group_id))
-    assert chance(advisor, group_id, sister[4:]) < 0.7 * before[0]
+    assert odds(advisor, group_id, sister[4:]) < before[0] / 2
     decisions.accept(album.library, dict.fromkeys(younger[:4], group_id))
-    assert chance(advisor, group_id, younger[4:]) > 1.25 * before[1]
+    assert odds(advisor, group_id, younger[4:]) > 2 * before[1]
 
 
 def test_a_face_is_guessed_by_its_looks_wherever_it_is_filed(album, anna):
@@ -88,7 +89,7 @@ def test_someone_who_is_already_in_the_photo_is_less_likely(album, anna):
     look, group_id = anna
     beside, alone = album.add(1, look, photos=[1]), album.add(1, look)
     advisor = Advisor(album.library, EVERY_CHANCE)
-    assert chance(advisor, group_id, beside) < 0.7 * chance(advisor, group_id, alone)
+    assert odds(advisor, group_id, beside) < 0.1 * odds(advisor, group_id, alone)
 
 
 def test_nobody_is_offered_in_a_photo_from_before_their_birth(album, anna):

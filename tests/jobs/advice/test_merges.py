@@ -6,7 +6,7 @@ from tisc_desktop.jobs.advice import Advisor
 from tisc_desktop.library import births, decisions, history
 from tisc_desktop.library.database import Library
 
-NEARLY = 0.48  # Two looks this alike stay apart, but only just.
+NEARLY = 0.34  # Two looks this alike stay apart, but only just.
 
 
 def halves(album, first, second, **second_half):
@@ -124,7 +124,7 @@ def test_only_a_merge_of_clearly_different_groups_is_questioned(album):
 def test_ungrouped_faces_are_offered_unless_they_were_rejected(album):
     look = album.look()
     faces = album.add(10, look)
-    strays = [album.add(1, album.look(look, 0.42), noise=0.1)[0] for _ in range(2)]
+    strays = [album.add(1, album.look(look, 0.3), noise=0.1)[0] for _ in range(2)]
     album.strangers(10)
     album.run()
     decisions.reject(album.library, faces[:1])
