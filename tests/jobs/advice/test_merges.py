@@ -124,9 +124,9 @@ def test_only_a_merge_of_clearly_different_groups_is_questioned(album):
 def test_ungrouped_faces_are_offered_unless_they_were_rejected(album):
     look = album.look()
     faces = album.add(10, look)
-    strays = [album.add(1, album.look(look, 0.3), noise=0.1)[0] for _ in range(2)]
     album.strangers(10)
     album.run()
+    strays = [album.add(1, album.look(look, 0.6), noise=0.1)[0] for _ in range(2)]
     decisions.reject(album.library, faces[:1])
     (offer,) = Advisor(album.library).merge_suggestions(10)
     assert (offer.group_id, offer.other_id, sorted(offer.other_face_ids)) == (1, None, strays)
