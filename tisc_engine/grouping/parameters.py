@@ -22,9 +22,9 @@ class GroupingParameters:
     first_join: float = 4.0  # Spreads. The first votes must be pure, though they split people.
     round_margin: float = 0.8  # Spreads. Later votes are stricter than the result, for the same reason.
     first_power: float = 0.0  # While every face is a vote, whitening would make a frequent person vanish.
-    power: float = 0.3  # An axis with r times the mean variance is scaled by r^−power.
-    prior_energy: float = 0.6  # In votes, given to every axis, so that a small library is whitened little.
-    own_energy: float = 1.0  # In votes. What one person alone has along an axis is who they are.
+    power: float = 0.4  # An axis with r times the mean variance is scaled by r^−power.
+    prior_energy: float = 0.3  # In votes, given to every axis, so that a small library is whitened little.
+    own_energy: float = 4.0  # In votes. So much along one axis may be one person, at several ages.
     least_dimensions: int = 1  # The mean variance is taken over so many axes, if the vectors have fewer.
     within_share: float = 0.4  # The weight of how faces vary within groups: pose, light and age.
     level_votes: float = 5  # Groups that it takes to move halfway from the expected cosine of strangers.
@@ -47,7 +47,7 @@ class GroupingParameters:
     vote_range: tuple[int, int] = (60, 100)  # counting at least the first number, and from the second.
     small_groups: float = 1.5  # Spreads, over the larger group's size: few faces resemble by chance.
     centroid_share: float = 0.0  # Cosines of centroids let varied people merge, but relatives too.
-    profile_relief: float = 0.16  # Of the cohesion. A profile is far from everyone, its own person too.
+    profile_relief: float = 0.11  # Of the cohesion. A profile is far from everyone, its own person too.
     founding: float = 5.0  # Spreads. The least cosine of a pair, since n faces hold n² pairs of strangers.
     ordinary_faces: int = 5000  # Above this, founding rises with √(ln n), as the closest strangers do.
     strictness_range: float = 3.0  # Spreads between strictness 0 and 1.
