@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from tisc_desktop.library.database import Library, id_list
+from tisc_engine.neighbours import unit
 
 
 def ids_after(library: Library, last: int, count: int) -> list[int]:
@@ -13,7 +14,7 @@ def ids_after(library: Library, last: int, count: int) -> list[int]:
 
 def vectors_of(library: Library, model: str, face_ids: Iterable[int]) -> dict[int, np.ndarray]:
     return {
-        face_id: np.frombuffer(vector, "<f2")
+        face_id: unit(np.frombuffer(vector, "<f2"))
         for face_id, vector in library.rows(
             """SELECT face_id, vector FROM vectors
                WHERE model = ? AND face_id IN (SELECT value FROM json_each(?))""",
