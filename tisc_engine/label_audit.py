@@ -24,12 +24,13 @@ class AuditParameters:
 
     witnesses: int = 5  # A vector's support in a class is its mean cosine to this many nearest members.
     rivals: int = 2  # Other classes tried for each vector, by their centroids.
-    least_support: float = 0.38  # Below this level, a vector doesn't belong…
-    deviations: float = 2.5  # …unless members often fall so low, as children do across the years.
-    rival_support: float = 0.7  # Another class claims a vector from this level…
+    least_support: float = 0.35  # Below this level, a vector doesn't belong…
+    deviations: float = 2.25  # …unless members often fall so low, as children do across the years.
+    rival_support: float = 0.6  # Another class claims a vector from this level…
     rival_lead: float = 0.3  # …when it leads the vector's own class by this much.
+    naming_support: float = 0.55  # The level from which it is offered for a vector that doesn't belong.
     sole_support: float = 0.85  # The level from which it claims the only member of a class.
-    twin_level: float = 0.75  # Two classes are one when they are this alike across, against within…
+    twin_level: float = 0.72  # Two classes are one when they are this alike across, against within…
     twin_caution: float = 0.4  # …plus this over the number of pairs, since few agree by chance.
     sharpness: float = 10.0  # Turns a margin in levels into a score.
 
@@ -86,9 +87,7 @@ def audit_labels(
         joined[joined == joined[twin.other]] = joined[twin.label]
     evidence = judge.evidence(joined[classes], trusted)
     doubt = judge.doubt(evidence)
-    named = (evidence.rival >= chosen.rival_support - chosen.rival_lead / 2) & ~(
-        evidence.rival < evidence.own
-    )
+    named = (evidence.rival >= chosen.naming_support) & ~(evidence.rival < evidence.own)
     wrong = [
         WrongLabel(
             int(items[row]),

@@ -16,6 +16,7 @@ from tisc_desktop.progress import Progress, Step
 from tisc_engine.basis import levelled
 from tisc_engine.cutting import cut, expression_affinity, graph_affinity
 from tisc_engine.grouping.communities import few_people
+from tisc_engine.label_audit import audit_labels
 from tisc_engine.merging import merge
 from tisc_engine.typicality import misfits
 
@@ -31,11 +32,14 @@ def cluster(
     face_ids, bounds = problem.face_ids[problem.leaders], problem.constraints
     vectors, graph = described.of(problem.face_ids, problem.items, problem.leaders)
     usual = adaptation.thresholds(parameters, len(vectors))
-    flagged = misfits(
+    doubtful = misfits(
         vectors, graph, bounds, usual.founding, parameters.doubt * usual.founding, lambda _: tick()
     )
-    flagged &= problem.states[problem.leaders] == constraints.UNCONFIRMED
-    bounds = replace(bounds, weak=bounds.weak | flagged)
+    unconfirmed = problem.states[problem.leaders] == constraints.UNCONFIRMED
+    bounds = replace(bounds, weak=bounds.weak | (doubtful & unconfirmed))
+    # What the user is shown is the audit's opinion, so that the two agree.
+    wrong = audit_labels(vectors, bounds.owners, ~unconfirmed, callback=lambda _: tick()).wrong
+    flagged = np.isin(np.arange(len(vectors)), [one.item for one in wrong])
     if (bounds.owners >= 0).all():
         return bounds.owners, flagged
     if options.method == "paper":
