@@ -7,11 +7,10 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from tests.benchmarks import stacks
+from tests.benchmarks import datasets, stacks
 from tests.benchmarks.baselines import best_scores
 from tests.benchmarks.harness import Run, at_most, mean_and_spread, row
 from tests.benchmarks.large_library import copied_library
-from tests.benchmarks.rows.paper.lfw import draws
 from tisc_desktop.jobs.align import FACE_FRAMING, align
 from tisc_desktop.library.database import Library
 from tisc_engine import TISC, alignment, self_expression
@@ -43,7 +42,8 @@ def _prepared(stack: stacks.Stack) -> Stack:
 
 
 def _faces(run: Run, people: int, seed: int) -> stacks.Stack:
-    return stacks.face_stack(draws(run, people)[run.seeds.index(seed)])
+    """From all of LFW's people: these rows compare the engine only with itself."""
+    return stacks.face_stack(datasets.draw(datasets.people(run.data("lfw")), people, 35, seed))
 
 
 @row("iteration")

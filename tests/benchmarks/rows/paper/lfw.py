@@ -15,7 +15,7 @@ _QUICK_SIZE = 10
 _LAMBDAS = (0.05, 0.075, 0.1, 0.125, 0.15)
 _WELL_KNOWN_IN_A_HALF = 12
 # The draws of each size for the baselines, whose time grows with the cube of the faces.
-_BASELINE_DRAWS = {5: 5, 10: 5, 20: 3}
+_BASELINE_DRAWS = {5: 5, 10: 5, 20: 2}
 # The method, whether it uses models, its target at 20 people, and its floor in quick mode.
 _PATHS = {
     "`--method paper`": ("paper", False, 64, 62),
