@@ -30,7 +30,7 @@ def test_every_library_that_we_import_is_declared_with_a_minimum():
     names, owners = {canonicalize_name(one.name) for one in declared}, metadata.packages_distributions()
     modules = {name.partition(".")[0] for name in imported_modules()} - sys.stdlib_module_names
     undeclared = {name for name in modules if names.isdisjoint(map(canonicalize_name, owners.get(name, [])))}
-    assert undeclared == {"tisc_desktop", "tisc_engine"}
+    assert undeclared <= {"tisc_desktop", "tisc_engine", "shiboken6"}  # PySide6 pins its own.
 
 
 def test_every_dependency_is_in_the_notices():

@@ -110,7 +110,7 @@ def _captioned(pixels: np.ndarray, text: str) -> np.ndarray:
     if not text:
         return pixels
     image = Image.fromarray(pixels)
-    size = max(min(image.size) / 20, min(min(image.size) / 12, 40))
+    size = min(image.size) / 17
     font, pen = ImageFont.load_default(size), ImageDraw.Draw(image, "RGBA")
     middle = image.width / 2, image.height - 1.4 * size
     half = pen.textlength(text, font) / 2 + 0.6 * size
