@@ -11,7 +11,7 @@ from tisc_desktop.records import FaceState
 from tisc_engine import metrics
 
 SCREENFUL = 60
-HABITS = ("names first", "questions first")
+HABITS = ("names first", "questions first", "names, no advice")
 _REPEATS = 3  # After meeting known people so often in Who Is This?, it turns to Likely Faces.
 _FEW = 3  # It leaves Likely Faces when a screenful holds fewer right guesses than this.
 
@@ -32,11 +32,12 @@ class Reviewer:
         self._tolerated = tolerated
         self._library, self._truth = library, truth
         self.advisor = Advisor(library)
-        self._steps: list[Callable[[], Iterator[int]]] = (
-            [self._name, self._accept_likely, self._tidy, self._answer]
-            if habit == HABITS[0]
-            else [self._answer, self._tidy]
-        )
+        habits: list[list[Callable[[], Iterator[int]]]] = [
+            [self._name, self._accept_likely, self._tidy, self._answer],
+            [self._answer, self._tidy],
+            [self._name, self._tidy],
+        ]
+        self._steps = habits[HABITS.index(habit)]
         self._skipped: list[MergeSuggestion] = []
         self._passed: set[int] = set()
         self._members: dict[int, list[int]] = {}
@@ -80,7 +81,7 @@ class Reviewer:
 
     def _name(self) -> Iterator[int]:
         """Who Is This?: the largest unnamed group gets the name of most of its first screenful."""
-        if self._repeats >= _REPEATS:
+        if self._repeats >= _REPEATS and self._accept_likely in self._steps:
             self._repeats = 0
             yield from self._accept_likely(regardless=True)
         waiting = (one for one in queries.groups(self._library) if not (one.named or one.id in self._passed))
