@@ -70,7 +70,7 @@ def test_lfw_photos_from_adding_to_exporting_and_reopening(start, tmp_path):
     reviewed = app.sizes
     assert list(reviewed.values()) == [largest, second, third]
 
-    app.press("Ctrl+E")
+    app.press("Ctrl+1", "Ctrl+E")
     app.wait_for(app.dialog.outcome.text)
     assert not app.dialog.pictures[0].pixmap().isNull()
     app.dialog.side.setValue(64)

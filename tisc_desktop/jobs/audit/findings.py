@@ -44,9 +44,8 @@ class Finding:
     score: float = field(compare=False)  # From 0 to 1, the surest. It drifts as other labels are settled.
     face_ids: tuple[int, ...] = ()  # Of copies, the one to keep comes first.
     sources: tuple[Path, ...] = ()
-    people: tuple[
-        str, ...
-    ] = ()  # A wrong label comes before its likelier one. Otherwise the one to keep leads.
+    # A wrong label comes before its likelier one. Otherwise the one to keep leads.
+    people: tuple[str, ...] = ()
     photo_id: int | None = None  # Of a photo with no face.
 
 

@@ -136,7 +136,10 @@ class AuditPage(Page):
         if audit.unchecked:
             notes.append(f"{counted(audit.unchecked, 'label')} can be checked only after grouping")
         self.subtitle.setText("; ".join(notes))
-        self._findings = audit.findings
+        # Scores drift with every answer. A finding that moved above the current one would be passed over.
+        as_first_seen = {finding: finding for finding in self._findings or []}
+        found = (as_first_seen.get(finding, finding) for finding in audit.findings)
+        self._findings = sorted(found, key=lambda finding: -finding.score)
         self._list()
 
     def _list(self) -> None:
