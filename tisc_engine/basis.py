@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import linalg
 
 from tisc_engine.merging import Centroids
-from tisc_engine.neighbours import Callback, unit, unwatched
+from tisc_engine.neighbours import unit
 
 DIMENSIONS = 500
+_SPARE_AXES, _POWER_ITERATIONS = 100, 3
 
 
 @dataclass(frozen=True)
@@ -21,14 +23,14 @@ class Basis:
         return descriptors @ self.axes
 
 
-def fit_basis(descriptors: np.ndarray, seed: int = 0, callback: Callback = unwatched) -> Basis:
-    """From unit descriptors, shape (n, m), in random order. Fewer than three make every vector zero."""
+def fit_basis(descriptors: np.ndarray, seed: int = 0) -> Basis:
+    """From unit descriptors, shape (n, m). Fewer than three make every vector zero."""
     rows = descriptors[descriptors.any(axis=1)]
     if len(rows) < 3 or np.ptp(rows, axis=0).max() < 1e-4:
         return Basis(np.zeros((descriptors.shape[1], 1), np.float32))
     mean = rows.mean(axis=0)
     rows -= mean
-    axes = _principal_axes(rows, seed, callback)[0]
+    axes = _principal_axes(rows, seed)
     return Basis(np.column_stack([axes, unit(mean - axes @ (mean @ axes))]))
 
 
@@ -48,25 +50,14 @@ def discriminant(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return unit(vectors @ (turns / np.sqrt(np.maximum(energies, 0) + energies.mean() / 2 + 1e-6)))
 
 
-def _principal_axes(rows: np.ndarray, seed: int, callback: Callback) -> tuple[np.ndarray, np.ndarray]:
-    """The leading axes of the rows, shape (m, d), and the sum of squares along each.
+def _principal_axes(rows: np.ndarray, seed: int) -> np.ndarray:
+    """The leading axes of the rows, shape (m, d), without those that hold only rounding errors."""
+    if min(rows.shape) <= DIMENSIONS + _SPARE_AXES:
+        axes, lengths, _ = linalg.svd(rows.T, full_matrices=False)
+    else:
+        from sklearn.utils.extmath import randomized_svd  # Slow to import, and a small library needs none.
 
-    Subspace iteration takes only short steps, between which a caller can cancel.
-    """
-    spare, rounds = DIMENSIONS + 100, 3
-    if len(rows) > spare:
-        span = rows[np.random.default_rng(seed).permutation(len(rows))[:spare]]
-        for done in range(rounds):
-            callback(done / rounds)
-            weights = rows @ _orthogonal_axes(span)[0]
-            callback((done + 0.5) / rounds)
-            span = _orthogonal_axes(weights.T)[0].T @ rows
-        rows = span
-    axes, energies = _orthogonal_axes(rows)
-    return axes[:, :DIMENSIONS], energies[:DIMENSIONS]
-
-
-def _orthogonal_axes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    energies, turns = np.linalg.eigh(rows @ rows.T)
-    kept = np.flatnonzero(energies > max(1e-5 * energies[-1], 1e-8))[::-1]
-    return rows.T @ (turns[:, kept] / np.sqrt(energies[kept])), energies[kept]
+        axes, lengths, _ = randomized_svd(
+            rows.T, DIMENSIONS, n_oversamples=_SPARE_AXES, n_iter=_POWER_ITERATIONS, random_state=seed % 2**32
+        )
+    return axes[:, lengths**2 > max(1e-5 * lengths[0] ** 2, 1e-8)][:, :DIMENSIONS]

@@ -1,4 +1,8 @@
-"""Refuse bad input with an error that names it."""
+"""Refuse bad input with a ValueError that names it.
+
+scikit-learn's public checks can't keep that promise: `check_scalar` lets NaN and True through and raises
+TypeError for a string, and `check_array` doesn't name a ragged, complex or text array.
+"""
 
 import math
 from collections.abc import Collection, Iterable

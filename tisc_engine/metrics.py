@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+from sklearn.metrics.cluster import contingency_matrix
 
 
 class Scores(NamedTuple):
@@ -57,13 +58,11 @@ def _contingency(truth: ArrayLike, found: ArrayLike) -> sparse.coo_array:
         raise ValueError(
             f"truth and found must be 1-D, of one length above 0; got {truth.shape} and {found.shape}."
         )
-    counts = sparse.coo_array((np.ones(len(truth), np.int64), (_numbered(truth), _numbered(found))))
-    counts.sum_duplicates()
-    return counts
+    return sparse.coo_array(contingency_matrix(_numbered(truth), _numbered(found), sparse=True))
 
 
 def _numbered(labels: np.ndarray) -> np.ndarray:
     numbers = np.unique(labels, return_inverse=True)[1]
     alone = np.flatnonzero(labels == -1)
     numbers[alone] = -1 - np.arange(len(alone))
-    return np.unique(numbers, return_inverse=True)[1]
+    return numbers

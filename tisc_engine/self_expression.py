@@ -109,7 +109,8 @@ def ridge_inverse(rows: np.ndarray, lam: float) -> np.ndarray:
 def _invert_cholesky(matrix: np.ndarray, out: np.ndarray) -> None:
     """Write L⁻¹, where L Lᵀ = matrix, by halves.
 
-    NumPy's own inverse works in float64, and SciPy's holds the GIL and wakes a second pool of BLAS threads.
+    NumPy's own inverse works in float64. SciPy's is as fast as this on one thread, but it has its own pool of
+    BLAS threads, which competes with NumPy's: on two, a ridge solve for 700 faces took twice as long.
     """
     if len(matrix) <= _SMALLEST_SPLIT:
         out[:] = np.linalg.inv(np.linalg.cholesky(matrix))

@@ -6,13 +6,14 @@ from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import lobpcg
 
 from tisc_engine.parameters import CLUSTERING
 
 Affinity: TypeAlias = np.ndarray | sparse.sparray | sparse.spmatrix
 
 _LARGEST_DENSE = 800
-_SPARE_VECTORS, _FILTER_DEGREE, _MOST_ROUNDS, _RESIDUAL = 10, 8, 30, 1e-3
+_MOST_ROUNDS, _RESIDUAL = 200, 1e-3
 _MOST_FITTED = 10_000
 
 
@@ -79,34 +80,19 @@ def _modularity(graph: sparse.coo_array, labels: np.ndarray) -> float:
 def _leading_eigenvectors(
     matrix: Affinity, wanted: int, random: np.random.Generator, callback: Callable[[], None]
 ) -> np.ndarray:
-    """Of a matrix with eigenvalues within ±1, by Chebyshev-filtered subspace iteration when it is large.
-
-    Unlike SciPy's solvers it both finds each of several equal eigenvalues and releases the GIL.
-    """
-    count, width = matrix.shape[0], wanted + _SPARE_VECTORS
-    if count <= max(_LARGEST_DENSE, 3 * width):
+    """By LOBPCG when the matrix is large, since ARPACK misses some of several equal eigenvalues."""
+    count = matrix.shape[0]
+    if count <= max(_LARGEST_DENSE, 5 * wanted):
         dense = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
         return np.linalg.eigh(dense)[1][:, ::-1][:, :wanted]
-    block: np.ndarray = random.standard_normal((count, width), np.float32)
-    unwanted_below = 0.4
-    for _ in range(_MOST_ROUNDS):
-        centre, radius = (unwanted_below - 1) / 2, (unwanted_below + 1) / 2
-        previous, block = block, (matrix @ block - centre * block) / radius
-        for _ in range(_FILTER_DEGREE - 1):
-            callback()
-            previous, block = block, (matrix @ block - centre * block) * (2 / radius) - previous
-        block = _orthonormal(block)
+    single = matrix.astype(np.float32)
+
+    def times(block: np.ndarray) -> np.ndarray:
         callback()
-        image = matrix @ block
-        values, turn = np.linalg.eigh(block.T @ image)
-        block, unwanted_below = block @ turn, max(float(values[0]), 0)
-        misfit = image @ turn[:, -wanted:] - block[:, -wanted:] * values[-wanted:]
-        if np.linalg.norm(misfit, axis=0).max() < _RESIDUAL:
-            break
-    return block[:, ::-1][:, :wanted]
+        return single @ block
 
-
-def _orthonormal(block: np.ndarray) -> np.ndarray:
-    precise = block.astype(np.float64)
-    energies, turn = np.linalg.eigh(precise.T @ precise)
-    return (precise @ (turn / np.sqrt(np.maximum(energies, 1e-15 * energies[-1])))).astype(np.float32)
+    start = random.standard_normal((count, wanted), np.float32)
+    # It warns when it stops short of the tolerance, and its best vectors are then still good enough to cut.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        values, vectors = lobpcg(times, start, tol=_RESIDUAL, maxiter=_MOST_ROUNDS)
+    return vectors[:, np.argsort(-values, kind="stable")]

@@ -113,7 +113,8 @@ def _learn_basis(
         described += [face.face_id for face in faces]
         parts.append(descriptors(faces, views))
     rows = np.concatenate(parts)
-    axes = fit_basis(rows, seed, lambda _: progress(report(len(ids)))).axes.astype(np.float16)
+    progress(report(len(ids)))
+    axes = fit_basis(rows, seed).axes.astype(np.float16)
     name = vectors.BUILT_IN_PREFIX + hashlib.sha256(axes.tobytes()).hexdigest()[:12]
     learnt = {"name": name, "faces": len(snapshot.face_ids), "views": views, "axes": axes}
     state = {key: np.asarray(value) for key, value in learnt.items()}
