@@ -4,9 +4,12 @@ import filelock
 import pytest
 from hypothesis import settings
 
+from tisc_desktop.jobs import workers
 from tisc_desktop.library.database import Library
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# Quicker, and patches reach the work. The `processes` fixture gives the real thing.
+workers.IN_PROCESS = True
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
 settings.load_profile("seeded")
@@ -18,6 +21,15 @@ def private_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("TISC_HOME", str(home))
     return home
+
+
+@pytest.fixture
+def processes(monkeypatch):
+    from tisc_desktop.jobs.workers.process import spares
+
+    monkeypatch.setattr(workers, "IN_PROCESS", False)
+    yield
+    spares.end()
 
 
 @pytest.fixture

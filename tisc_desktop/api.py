@@ -22,6 +22,7 @@ from tisc_desktop.jobs.saved_options import group_from_script
 from tisc_desktop.jobs.tables import applying, reading, rows, writing
 from tisc_desktop.jobs.tables.reading import Table
 from tisc_desktop.jobs.tables.rows import FaceRow
+from tisc_desktop.jobs.workers import Workers, using
 from tisc_desktop.library import decisions, erase, face_table, history, queries, search
 from tisc_desktop.library import vectors as stored_vectors
 from tisc_desktop.library.database import Library
@@ -88,10 +89,13 @@ class FaceLibrary:
         no_exclude: Iterable[str] = (),
         picasa_contacts: PathLike | None = None,
         fetch_cloud_files: bool = False,
+        jobs: int | None = None,
+        scheduler: str | None = None,
     ) -> Report:
         """Add the folders, then find the faces in the new and changed photos of all the library's folders.
 
-        An option left at None stays as the library remembers it.
+        An option left at None stays as the library remembers it. For this call alone, `jobs` limits the
+        worker processes, and `scheduler` is the address of a Dask cluster that reads the files instead.
         """
         from tisc_desktop.jobs.scan import add_folder, scan
 
@@ -102,7 +106,7 @@ class FaceLibrary:
         if frames_per_second and videos is None:
             videos = True
         library, excluded, included = self._library, _listed(exclude), _listed(no_exclude)
-        with self._job():
+        with using(Workers(jobs, scheduler)), self._job():
             with library.transaction():
                 if models is not None:
                     model_jobs.choose(library, os.fspath(models))
@@ -135,17 +139,18 @@ class FaceLibrary:
         transform: Literal["translation", "euclidean", "similarity", "affine"] | None = None,
         lam: float | None = None,
         seed: int | None = None,
+        jobs: int | None = None,
     ) -> Report:
         """Align and group the faces. Every decision stands.
 
-        With no option at all, those last chosen in the window hold.
+        With no option at all, those last chosen in the window hold. `jobs` only limits the threads.
         """
         options = None
         if any(value is not None for value in (people, strictness, method, transform, lam, seed)):
             options = GroupOptions(
                 people, strictness, method or "auto", transform or "affine", lam, seed or 0
             )
-        with self._job():
+        with Workers(jobs).limited_threads(), self._job():
             grouped = group_from_script(self._library, options, self._progress)
         return Report(grouped.summary, grouped.report.grouped)
 
@@ -268,6 +273,8 @@ class FaceLibrary:
         *,
         people: Iterable[str] | None = None,
         fetch_cloud_files: bool = False,
+        jobs: int | None = None,
+        scheduler: str | None = None,
         **options: Unpack[ExportKeywords],
     ) -> Report:
         """Write aligned faces as a data set. `people` are names or labels, in place of `include`."""
@@ -275,14 +282,17 @@ class FaceLibrary:
 
         if unknown := options.keys() - ExportKeywords.__annotations__.keys():
             raise TypeError(f"export() got an unexpected keyword argument {min(unknown)!r}")
-        chosen = ExportOptions(**options)
+        chosen, workers = ExportOptions(**options), Workers(jobs, scheduler)
         if people is not None:
             if "include" in options:
                 raise UserError("Give the people to export, or which to include, not both.")
             chosen = replace(chosen, group_ids=self._group_ids(_listed(people)))
         if chosen.drop_flagged or chosen.max_yaw is not None:
             self._describe()  # Or these filters would silently pass the newest faces.
-        report = export(self._library, Path(out), chosen, self._progress, fetch_cloud_files=fetch_cloud_files)
+        with using(workers):
+            report = export(
+                self._library, Path(out), chosen, self._progress, fetch_cloud_files=fetch_cloud_files
+            )
         return Report(report.summary, report.faces, report.problems)
 
     def _describe(self) -> str:

@@ -73,6 +73,7 @@ class Photo:
     content_hash: str  # Of its file, which the frames of one video share.
     taken_precision: str = "second"  # 'year', 'month', 'day' or 'second'.
     time: float | None = None  # For a frame of a video, the seconds from its start.
+    problem: str | None = None  # What the last scan of that file met.
 
     @property
     def taken_iso(self) -> str | None:

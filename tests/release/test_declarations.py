@@ -25,7 +25,8 @@ def imported_modules():
 
 
 def test_every_library_that_we_import_is_declared_with_a_minimum():
-    declared = NEEDED + [Requirement(line) for line in PROJECT["optional-dependencies"]["parquet"]]
+    extras = PROJECT["optional-dependencies"]
+    declared = NEEDED + [Requirement(line) for line in extras["cluster"] + extras["parquet"]]
     assert [one.name for one in declared if ">=" not in str(one.specifier)] == []
     names, owners = {canonicalize_name(one.name) for one in declared}, metadata.packages_distributions()
     modules = {name.partition(".")[0] for name in imported_modules()} - sys.stdlib_module_names

@@ -14,6 +14,7 @@ from tisc_desktop.jobs import options as grouping
 
 Parser = argparse.ArgumentParser
 _FETCH_HELP = "read photos that are only in the cloud, which fetches them"
+_JOBS_HELP = "use at most N cores of this machine (default: all)"
 _TABLE_SUFFIXES = (".csv", ".jsonl", ".parquet")
 
 
@@ -76,12 +77,17 @@ def _parser() -> Parser:
 
     run = command("run", "scan, group and export in one go", library=False)
     run.add_argument("--library", type=_path, metavar="FILE", help="keep the work here (default: discard it)")
-    for add_options in (_scan_options, _group_options, _export_options):
+    for add_options in (_scan_options, _group_options, _export_options, _worker_options):
         add_options(run)
-    _scan_options(command("scan", "add folders, and find the faces in new and changed photos"))
-    _group_options(command("group", "align the faces and group them"))
+    scan = command("scan", "add folders, and find the faces in new and changed photos")
+    _scan_options(scan)
+    _worker_options(scan)
+    group = command("group", "align the faces and group them")
+    _group_options(group)
+    group.add_argument("--jobs", type=_jobs, metavar="N", help=_JOBS_HELP)
     export = command("export", "write aligned faces as a data set")
     _export_options(export)
+    _worker_options(export)
     export.add_argument("--fetch-cloud-files", action="store_true", help=_FETCH_HELP)
     movie.add_options(command("movie", "make a face movie, poster or average face of a person"))
     command("people", "list people and groups").add_argument("--json", action="store_true", help="as JSON")
@@ -174,6 +180,18 @@ def _scan_options(parser: Parser) -> None:
         action="store_true",
         help=_FETCH_HELP,
     )
+
+
+def _worker_options(parser: Parser) -> None:
+    add = parser.add_argument_group("workers").add_argument
+    add("--jobs", type=_jobs, metavar="N", help=_JOBS_HELP)
+    add("--scheduler", type=_filled, metavar="ADDRESS", help="have this Dask cluster read the photos")
+
+
+def _jobs(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number from 1 up, not {text!r}")
+    return int(text)
 
 
 def _group_options(parser: Parser) -> None:

@@ -26,6 +26,8 @@ _SCAN_OPTIONS = (
     "no_exclude",
     "picasa_contacts",
     "fetch_cloud_files",
+    "jobs",
+    "scheduler",
 )
 
 
@@ -51,7 +53,7 @@ def run(request: Namespace, terminal: Terminal) -> None:
             queries.group_labelled(store, name)
         if request.include == "named" and not any(person["named"] for person in library.people()):
             raise UserError("Nothing was exported: nobody has been named yet.")
-        terminal.report(library.group(**request.group_options))
+        terminal.report(library.group(**request.group_options, jobs=request.jobs))
         _export(library, request, terminal)
 
 
@@ -63,7 +65,7 @@ def scan(request: Namespace, terminal: Terminal) -> None:
 
 def group(request: Namespace, terminal: Terminal) -> None:
     with open_library(request.library, progress=terminal.progress) as library:
-        terminal.report(library.group(**request.group_options))
+        terminal.report(library.group(**request.group_options, jobs=request.jobs))
 
 
 def export(request: Namespace, terminal: Terminal) -> None:
@@ -106,6 +108,8 @@ def _export(library: FaceLibrary, request: Namespace, terminal: Terminal) -> Non
         request.out,
         people=request.persons,
         fetch_cloud_files=request.fetch_cloud_files,
+        jobs=request.jobs,
+        scheduler=request.scheduler,
         **request.export_options,
     )
     terminal.report(report)

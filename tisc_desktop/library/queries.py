@@ -140,7 +140,9 @@ def photos(library: Library, ids: Iterable[int]) -> dict[int, Photo]:
     rows = library.rows(
         """SELECT photos.id, folders.path, files.path, width, height, taken_at,
                   coalesce(files.content_hash, videos.content_hash, photos.content_hash),
-                  taken_precision, time
+                  taken_precision, time,
+                  (SELECT problem FROM files AS now WHERE now.folder_id = files.folder_id
+                   AND now.path = files.path AND NOT now.missing AND NOT now.frame)
            FROM photos JOIN files ON files.photo_id = photos.id JOIN folders ON folders.id = folder_id
            LEFT JOIN videos ON videos.id = photos.video_id
            WHERE photos.id IN (SELECT value FROM json_each(?))

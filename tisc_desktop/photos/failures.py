@@ -9,6 +9,10 @@ from pathlib import Path
 from tisc_desktop.errors import Cancelled, UserError
 
 NO_MEMORY = "There was not enough memory to read it. The next scan tries again."
+CRASHED = "Reading it crashed the decoder."
+HUNG = "Its decoder never finished."
+TOOK_THE_MEMORY = "Its decoder took too much memory."
+FATAL_CAUSES = (CRASHED, HUNG, TOOK_THE_MEMORY)  # Only a worker process may open such a file.
 
 # How OpenCV, libheif, LibRaw and ONNX Runtime say it, each with an exception of its own.
 _MEMORY_WORDS = re.compile(r"(insufficient|out of) memory|failed to allocate|bad_alloc|allocation", re.I)

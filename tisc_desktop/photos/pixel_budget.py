@@ -1,11 +1,15 @@
 """Bound the memory of decodes that run side by side."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import ClassVar
 
 
 class PixelBudget:
+    # A worker process puts a request to its parent here, since its own budget knows nothing of the others.
+    among_processes: ClassVar[Callable[[int], AbstractContextManager[object]]] = nullcontext
+
     def __init__(self, pixels: int) -> None:
         self._total = self._free = pixels
         self._changed = threading.Condition()
@@ -20,7 +24,8 @@ class PixelBudget:
             self._changed.wait_for(lambda: self._free >= share)
             self._free -= share
         try:
-            yield
+            with PixelBudget.among_processes(pixels):
+                yield
         finally:
             with self._changed:
                 self._free += share

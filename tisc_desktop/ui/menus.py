@@ -44,7 +44,7 @@ _LAYOUT: dict[str, list[list[Entry | ModuleType]]] = {
         [dates],
     ],
     "&People": [
-        [updates.group, models, updates.cancel],
+        [updates.group, models, updates.cores, updates.cancel],
         [people, photos.show_photos],
         [album, movie],
         [forgetting],

@@ -93,10 +93,10 @@ def _source(library: Library, photo: Photo) -> Hashable:
 
 def _decoded(photo: Photo, longest_side: int) -> "Decoded | None":
     """Scrolling past a photo is no reason to download it from the cloud."""
-    from tisc_desktop.photos.decode import decode
     from tisc_desktop.photos.discovery import is_placeholder
+    from tisc_desktop.photos.scanned import decode_scanned
 
     with suppress(UserError, OSError):
         if not is_placeholder(photo.path.stat()):
-            return decode(photo.path, longest_side=longest_side, time=photo.time)
+            return decode_scanned(photo, longest_side)
     return None

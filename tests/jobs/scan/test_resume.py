@@ -9,10 +9,10 @@ import pytest
 from tests.jobs.albums import faces, names, save, scanned, together
 from tests.shared import shared
 from tisc_desktop.errors import Cancelled, UserError
-from tisc_desktop.jobs import group, models, update
+from tisc_desktop.jobs import group, models, update, workers
 from tisc_desktop.jobs.draw_face import draw_face
 from tisc_desktop.jobs.options import GroupOptions
-from tisc_desktop.jobs.scan import add_folder, pool, rounds, scan
+from tisc_desktop.jobs.scan import add_folder, rounds, scan
 from tisc_desktop.library import decisions, queries
 from tisc_desktop.library.database import Library
 
@@ -62,7 +62,7 @@ def waiting(library, album, monkeypatch):
 
 
 def test_face_ids_do_not_depend_on_the_number_of_cores(waiting, undisturbed, monkeypatch):
-    monkeypatch.setattr(pool, "core_count", lambda: 7)
+    monkeypatch.setattr(workers, "core_count", lambda: 7)
     scan(waiting)
     assert waiting.rows(FACES) == undisturbed
 

@@ -2,17 +2,18 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from tisc_desktop.errors import Cancelled
 from tisc_desktop.jobs.scan.lookalikes import Lookalikes
 from tisc_desktop.jobs.scan.plan import PlannedFile
-from tisc_desktop.jobs.scan.pool import Pool
-from tisc_desktop.jobs.scan.reading import Reading, read_file
+from tisc_desktop.jobs.scan.reading import Failure, Reading, read_file
 from tisc_desktop.jobs.scan.reconcile import Outcome, reconcile
 from tisc_desktop.jobs.scan.tasks import Task, request_for
 from tisc_desktop.jobs.scan.video_reading import STRETCH_SECONDS, Stretch, VideoReading
+from tisc_desktop.jobs.workers import WorkerDied, WorkersLost
+from tisc_desktop.jobs.workers.pool import Pool, Work
 from tisc_desktop.library.database import Library
 from tisc_desktop.photos import tags
 from tisc_desktop.photos.formats import is_video
@@ -59,10 +60,10 @@ def read_files(
             reported_at = time.monotonic()
             progress(Step(tally.stage, min(tally.done, tally.total), tally.total))
 
-    def work(tasks: list[Task]) -> Iterator[tuple[Task, Callable[[], Reading | None]]]:
+    def work(tasks: list[Task]) -> Iterator[Work[Task, Reading]]:
         for task in tasks:
             request = request_for(library, task, models)
-            yield task, partial(read_file, request, pool.checkpoint) if request else _nothing
+            yield Work(task, partial(read_file, request) if request else None, task.file.path)
 
     def save(batch: list[tuple[Task, Reading | None]], waiting: list[Task]) -> None:
         with library.transaction():
@@ -74,7 +75,7 @@ def read_files(
     def finish(tasks: list[Task]) -> None:
         while tasks:
             due, tasks = _one_for_each_video(tasks)
-            readings = ((task, future.result()) for task, future in pool.in_order(work(due)))
+            readings = (_as_reading(*finished) for finished in pool.in_order(work(due)))
             _in_batches(
                 readings, partial(save, waiting=tasks), lambda: after_saving(tally.examined, tally.left)
             )
@@ -84,7 +85,7 @@ def read_files(
     changed = (file.earlier_photo_id for file in files if not file.unchanged_hash)
     lookalikes = Lookalikes(library, filter(None, changed))
     tags.initialise()
-    with Pool(tick) as pool:
+    with Pool(tick, (file.path for file in files), models) as pool:
         tally.total = len(photos)
         finish([task for task in photos if not task.file.preferred])
         finish([task for task in photos if task.file.preferred])
@@ -93,6 +94,13 @@ def read_files(
             finish(clips)
     progress(Step(tally.stage, tally.total, tally.total))
     return tally
+
+
+def _as_reading(task: Task, result: Reading | WorkerDied | None) -> tuple[Task, Reading | None]:
+    """A death has been seen twice already."""
+    if isinstance(result, WorkerDied):
+        return replace(task, suspected=result.cause), Failure(result.cause, result.lasting)
+    return task, result
 
 
 def _one_for_each_video(tasks: list[Task]) -> tuple[list[Task], list[Task]]:
@@ -110,7 +118,7 @@ def _in_batches(
     save: Callable[[list[tuple[Task, Reading | None]]], None],
     between: Callable[[], None],
 ) -> None:
-    """What was read before a cancel is saved too."""
+    """What was read before a cancel, or the loss of the workers, is saved too."""
     batch, saved_at = [], time.monotonic()
     try:
         for item in readings:
@@ -121,11 +129,7 @@ def _in_batches(
                 save(full)
                 between()
                 saved_at = time.monotonic()
-    except (Cancelled, KeyboardInterrupt):
+    except (Cancelled, KeyboardInterrupt, WorkersLost):
         save(batch)
         raise
     save(batch)
-
-
-def _nothing() -> None:
-    """The work for a file that needs no reading, which keeps its place in the order."""

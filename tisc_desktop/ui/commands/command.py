@@ -18,7 +18,7 @@ from tisc_desktop.ui.libraries import Libraries
 from tisc_desktop.ui.navigator import Navigator
 from tisc_desktop.ui.pages.page import Page
 from tisc_desktop.ui.session import Session, Summary
-from tisc_desktop.ui.threads.worker import Job, Worker, on_library
+from tisc_desktop.ui.threads.worker import JOBS, Job, Worker, in_worker_process, on_library
 from tisc_desktop.ui.widgets.notices import Notices
 from tisc_desktop.ui.widgets.sidebar import Sidebar
 
@@ -94,10 +94,19 @@ class Scope:
         *,
         otherwise: Callable[[Exception], object] | None = None,
         resumable: bool = False,
+        heavy: bool = False,
     ) -> None:
-        """Start a job. It imports heavy modules when it runs, so that the window appears without them."""
-        if self.session.path is not None:
-            worker.add(Job(title, on_library(self.session.path, work), then, otherwise, resumable))
+        """Start a job. It imports heavy modules when it runs, so that the window appears without them.
+
+        A `heavy` one runs in a worker process, so its work and its result must pickle.
+        """
+        if (path := self.session.path) is not None:
+            run = (
+                in_worker_process(path, work, title, self.context.number(JOBS, 0))
+                if heavy
+                else on_library(path, work)
+            )
+            worker.add(Job(title, run, then, otherwise, resumable))
 
     def write_files(self, title: str, work: Callable[[Library, Progress], str], folder: Path | None) -> None:
         """Run a job that returns its summary, and offer the folder that it wrote."""

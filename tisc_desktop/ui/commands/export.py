@@ -6,13 +6,12 @@ from pathlib import Path
 from tisc_desktop.errors import Cancelled
 from tisc_desktop.export.errors import NeedsDownload
 from tisc_desktop.export.options import ExportOptions
-from tisc_desktop.library.database import Library
-from tisc_desktop.progress import Progress
 from tisc_desktop.ui import file_manager
 from tisc_desktop.ui.commands.command import Scope, command, has_faces
 from tisc_desktop.ui.context import View
 from tisc_desktop.ui.dialogs.dialog import ask
 from tisc_desktop.ui.dialogs.export import ExportDialog
+from tisc_desktop.ui.threads import tasks
 
 
 @command("&Export Faces…", "Ctrl+E", has_faces, "export")
@@ -24,10 +23,7 @@ def export(scope: Scope) -> None:
 
 
 def export_to(scope: Scope, folder: Path, options: ExportOptions, *, fetch_cloud_files: bool = False) -> None:
-    def write(library: Library, progress: Progress) -> str:
-        from tisc_desktop.jobs import export as job
-
-        return job.export(library, folder, options, progress, fetch_cloud_files=fetch_cloud_files).summary
+    write = partial(tasks.export, folder=folder, options=options, fetch_cloud_files=fetch_cloud_files)
 
     def done(summary: str) -> None:
         scope.notices.post("files", summary, ("Open Folder", partial(file_manager.open_folder, folder)))
@@ -40,4 +36,4 @@ def export_to(scope: Scope, folder: Path, options: ExportOptions, *, fetch_cloud
             scope.context.file_worker.failed.emit(error)
 
     scope.notices.withdraw("files")
-    scope.run(scope.context.file_worker, "Exporting", write, done, otherwise=stopped)
+    scope.run(scope.context.file_worker, "Exporting", write, done, otherwise=stopped, heavy=True)

@@ -3,22 +3,22 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QMenu
 
 from tisc_desktop.errors import Cancelled
 from tisc_desktop.jobs.options import GroupOptions
+from tisc_desktop.jobs.workers import core_count
 from tisc_desktop.library import accounts, queries
 from tisc_desktop.library.database import Library
 from tisc_desktop.photos.exclusions import pattern_for
 from tisc_desktop.ui import widgets
-from tisc_desktop.ui.commands.command import Scope, command, has_faces, has_folders
+from tisc_desktop.ui.commands.command import Scope, Submenu, command, has_faces, has_folders
 from tisc_desktop.ui.context import Place, View
 from tisc_desktop.ui.dialogs.run_options import RunOptionsDialog
 from tisc_desktop.ui.threads import tasks
+from tisc_desktop.ui.threads.worker import JOBS
 from tisc_desktop.wording import counted
-
-if TYPE_CHECKING:
-    from tisc_desktop.jobs.update import UpdateReport
 
 
 @command("Re&scan", "F5", has_folders)
@@ -37,9 +37,28 @@ def cancel(scope: Scope) -> None:
         worker.cancel()
 
 
+def _list_cores(scope: Scope, menu: QMenu) -> None:
+    cores, chosen = core_count(), scope.context.number(JOBS, 0)
+    fewer = sorted({1, 2, cores // 4, cores // 2, 3 * cores // 4, chosen} & set(range(1, cores)))
+    for count in (0, *fewer):
+        label = f"At Most {count}" if count else "All, at Low Priority"
+        action = menu.addAction(label, partial(_limit_cores, scope, count))
+        action.setCheckable(True)
+        action.setChecked(count == (chosen if chosen in fewer else 0))
+
+
+def _limit_cores(scope: Scope, count: int) -> None:
+    scope.context.settings.setValue(JOBS, count)
+    if (job := scope.context.library_worker.job) and job.resumable:
+        update(scope)  # It starts again where it is, with the new limit.
+
+
+cores = Submenu("Pro&cessor Cores", _list_cores)
+
+
 def group_with(scope: Scope, options: GroupOptions) -> None:
     work = partial(tasks.group, options=options)
-    scope.run(scope.context.library_worker, "Grouping", work, scope.context.said.emit)
+    scope.run(scope.context.library_worker, "Grouping", work, scope.context.said.emit, heavy=True)
 
 
 def update(scope: Scope, quietly: bool = False, *, fetch_cloud_files: bool = False) -> None:
@@ -60,10 +79,11 @@ def update(scope: Scope, quietly: bool = False, *, fetch_cloud_files: bool = Fal
         partial(_report, scope, quietly),
         otherwise=stopped,
         resumable=True,
+        heavy=True,
     )
 
 
-def _report(scope: Scope, quietly: bool, report: "UpdateReport") -> None:
+def _report(scope: Scope, quietly: bool, report: tasks.Updated) -> None:
     scope.context.scanned.emit()
     found = report.scan
     if found.changed or not quietly:

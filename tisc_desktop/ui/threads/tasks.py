@@ -1,9 +1,11 @@
 """The jobs as the window's threads call them.
 
 Each imports its job when it runs: the window must appear before OpenCV, SciPy and the rest have loaded.
+The heavy ones run in a worker process, which imports this module, so it must not import Qt.
 """
 
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from tisc_desktop.jobs import saved_options
 from tisc_desktop.jobs.options import GroupOptions
@@ -11,13 +13,30 @@ from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress
 
 if TYPE_CHECKING:
-    from tisc_desktop.jobs.update import UpdateReport
+    from tisc_desktop.export.options import ExportOptions
+    from tisc_desktop.jobs.scan import ScanReport
 
 
-def update(library: Library, progress: Progress, *, fetch_cloud_files: bool = False) -> "UpdateReport":
+class Updated(NamedTuple):
+    """Unlike a report of grouping, this can be unpickled without loading the numerics."""
+
+    scan: "ScanReport"
+    summary: str
+
+
+def update(library: Library, progress: Progress, *, fetch_cloud_files: bool = False) -> Updated:
     from tisc_desktop.jobs import update
 
-    return update.update(library, fetch_cloud_files=fetch_cloud_files, progress=progress)
+    report = update.update(library, fetch_cloud_files=fetch_cloud_files, progress=progress)
+    return Updated(report.scan, report.summary)
+
+
+def export(
+    library: Library, progress: Progress, *, folder: Path, options: "ExportOptions", fetch_cloud_files: bool
+) -> str:
+    from tisc_desktop.jobs import export
+
+    return export.export(library, folder, options, progress, fetch_cloud_files=fetch_cloud_files).summary
 
 
 def group(library: Library, progress: Progress, *, options: GroupOptions) -> str:

@@ -14,6 +14,7 @@ from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, Step
 from tisc_desktop.ui.threads.query_thread import STACK_BYTES
 
+JOBS = "jobs"  # The setting for the most cores that a job may use.
 _SECONDS_BETWEEN_STEPS = 0.05
 
 
@@ -32,6 +33,19 @@ def on_library(path: Path, work: Callable[[Library, Progress], Any]) -> Callable
     def run(progress: Progress) -> Any:
         with Library(path) as library:
             return work(library, progress)
+
+    return run
+
+
+def in_worker_process(
+    path: Path, work: Callable[[Library, Progress], Any], title: str, jobs: int
+) -> Callable[[Progress], Any]:
+    """The thread only passes on progress and cancel. `jobs` is the setting, where 0 is automatic."""
+
+    def run(progress: Progress) -> Any:
+        from tisc_desktop.jobs.workers import Workers, whole_job
+
+        return whole_job.run(path, work, Workers(jobs if jobs > 0 else None), title, progress)
 
     return run
 

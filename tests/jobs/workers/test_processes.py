@@ -1,0 +1,182 @@
+"""Real worker processes, which really die."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.jobs.albums import save, together
+from tests.jobs.workers import traps
+from tisc_desktop import open_library
+from tisc_desktop.errors import Cancelled, UserError
+from tisc_desktop.export.errors import NeedsDownload
+from tisc_desktop.jobs import workers
+from tisc_desktop.jobs.export import rendering
+from tisc_desktop.jobs.scan import rounds
+from tisc_desktop.jobs.workers import Workers, supervision, whole_job
+from tisc_desktop.jobs.workers.pool import Pool, Work
+from tisc_desktop.library import queries
+from tisc_desktop.library.database import Library
+from tisc_desktop.photos import failures
+from tisc_desktop.photos.scanned import decode_scanned
+from tisc_desktop.progress import silent
+
+pytestmark = [pytest.mark.usefixtures("processes"), pytest.mark.skipif(os.name != "posix", reason="signals")]
+PHOTOS = 5
+
+
+@pytest.fixture
+def album(tmp_path, monkeypatch):
+    monkeypatch.setattr(rounds, "read_file", traps.read_file)
+    monkeypatch.setattr(rendering, "_render", traps.render)
+    return [save(tmp_path / "photos" / f"{number}.jpg", together(number)) for number in range(PHOTOS)]
+
+
+@pytest.fixture
+def opened(tmp_path):
+    with open_library(tmp_path / "a.tisc", create=True) as library:
+        yield library
+
+
+def trap(photo, kind):
+    Path(f"{photo}.trap").write_text(kind)
+
+
+def scan(opened, album, **options):
+    return opened.scan(album[0].parent, models="none", faces="whole", **options)
+
+
+def ended(pid, seconds=20):
+    deadline = time.monotonic() + seconds
+    with suppress(psutil.NoSuchProcess):
+        while psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.05)
+    return True
+
+
+@pytest.mark.parametrize(
+    ("kind", "cause", "limit"),
+    [
+        ("crash", failures.CRASHED, {}),
+        ("spin", failures.HUNG, {"busy_seconds": 2}),
+        ("block", failures.HUNG, {"blocked_seconds": 1}),
+        ("swell", failures.TOOK_THE_MEMORY, {"memory_share": (500 << 20) / psutil.virtual_memory().total}),
+    ],
+)
+def test_a_deadly_file_costs_itself_alone_and_is_not_read_again(
+    opened, album, monkeypatch, kind, cause, limit
+):
+    monkeypatch.setattr(supervision, "LIMITS", replace(supervision.LIMITS, **limit))
+    trap(album[1], kind)
+    for _ in range(2):
+        report = scan(opened, album)
+        assert (report.faces, report.problems) == (PHOTOS - 1, [(album[1], cause)])
+        assert len(traps.visits(album[1])) == 2
+    assert all(map(ended, traps.visits(album[1])))
+
+
+def test_a_stray_kill_costs_nothing_and_an_export_skips_a_deadly_file(opened, album, tmp_path):
+    trap(album[1], "once")
+    assert scan(opened, album).problems == []
+    assert [Path(face["source"]) for face in opened.faces()] == album
+    opened.group()
+    trap(album[2], "crash")
+    report = opened.export(tmp_path / "out", include="all")
+    assert (report.faces, report.problems) == (PHOTOS - 1, [(album[2], failures.CRASHED)])
+
+
+def test_a_photo_that_turns_deadly_keeps_its_faces_and_is_not_decoded_here(opened, album, tmp_path):
+    scan(opened, album, jobs=1)
+    save(album[0], together(7))
+    trap(album[0], "crash")
+    assert scan(opened, album, jobs=1).faces == PHOTOS
+    with Library(tmp_path / "a.tisc") as library:
+        photos = {photo.path: photo for photo in queries.photos(library, range(1, PHOTOS + 1)).values()}
+    assert decode_scanned(photos[album[1]]).width == 150
+    with pytest.raises(UserError, match="crashed the decoder"):
+        decode_scanned(photos[album[0]])
+
+
+def test_a_drive_that_stalls_is_not_the_fault_of_its_files(tmp_path, monkeypatch):
+    monkeypatch.setattr(supervision, "LIMITS", replace(supervision.LIMITS, blocked_seconds=0.5))
+    os.mkfifo(stalled := tmp_path / "a.jpg")
+    with Pool(lambda: None, []) as pool:
+        [(_, death)] = pool.in_order([Work(None, partial(supervision._read_through, stalled), stalled)])
+    assert (death.lasting, "drive" in death.cause) == (False, True)
+
+
+def test_workers_are_limited_reused_humble_and_silent(tmp_path, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    reports = set()
+    for _ in range(2):
+        with workers.using(Workers(jobs=1)), Pool(lambda: None, []) as pool:
+            reports |= {report for _, report in pool.in_order([Work(None, traps.report, tmp_path)] * 9)}
+    [(pid, niceness, telemetry_off)] = reports
+    assert (pid != os.getpid(), niceness >= 10, telemetry_off) == (True, True, "1")
+
+
+def test_a_cancel_ends_a_worker_that_hangs(album, tmp_path):
+    trap(album[0], "spin")
+
+    def cancel(step):
+        if traps.visits(album[0]):
+            raise Cancelled
+
+    with open_library(tmp_path / "a.tisc", create=True, progress=cancel) as library, pytest.raises(Cancelled):
+        scan(library, album, jobs=1)
+    assert ended(*traps.visits(album[0]))
+
+
+def test_a_script_without_a_guard_runs_once_and_its_workers_end_when_it_is_killed(album, tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        f"import sys; sys.path.insert(0, {str(Path(__file__).parents[3])!r})\n"
+        "from tisc_desktop import open_library\n"
+        "library = open_library(sys.argv[1], create=True)\n"
+        "print(library.scan(sys.argv[2], models='none', faces='whole', jobs=1).faces, flush=True)\n"
+        "input()\n"
+    )
+    command = [sys.executable, script, tmp_path / "a.tisc", album[0].parent]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as parent:
+        assert parent.stdout.readline() == f"{PHOTOS}\n"
+        [worker] = psutil.Process(parent.pid).children()
+        parent.kill()
+    assert ended(worker.pid)
+
+
+def test_a_whole_job_passes_on_its_errors_and_its_crash(library):
+    with pytest.raises(NeedsDownload) as refusal:
+        whole_job.run(library.path, traps.refusing_job, Workers(), "Exporting", silent)
+    assert refusal.value.warning == "Two photos are in the cloud."
+    assert str(refusal.value) == str(NeedsDownload(refusal.value.warning))
+    with pytest.raises(UserError, match="stopped unexpectedly at “Grouping”"):
+        whole_job.run(library.path, traps.crashing_job, Workers(), "Grouping", silent)
+
+
+def test_a_whole_job_that_ignores_a_cancel_is_ended_and_frees_the_library(library):
+    steps = []
+
+    def cancel(step):
+        steps.append(step)
+        if step.stage == "Deaf":
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        whole_job.run(library.path, traps.deaf_job, Workers(), "Grouping", cancel)
+    with library.exclusive_job():
+        assert ended(steps[-1].done)
+
+
+@pytest.mark.parametrize("jobs", [0, -1, 1.5, "2"])
+def test_a_senseless_number_of_jobs_is_refused(opened, jobs):
+    with pytest.raises(UserError, match="number of jobs"):
+        opened.scan(jobs=jobs)

@@ -1,0 +1,68 @@
+"""Files on which the decoder really dies. A worker imports this module when it unpickles its task."""
+
+import ctypes
+import os
+import signal
+import time
+from pathlib import Path
+
+from tisc_desktop.jobs.export import rendering
+from tisc_desktop.jobs.scan import reading
+
+_render = rendering._render
+
+
+def spring(path):
+    """A file beside the photos, such as `03.jpg.trap`, says what happens. Each visit is counted in it."""
+    trap = Path(f"{path}.trap")
+    if not trap.exists():
+        return
+    kind, *visits = trap.read_text().split()
+    trap.write_text(" ".join([kind, *visits, str(os.getpid())]))
+    if kind == "crash":
+        ctypes.string_at(0)
+    elif kind == "spin":
+        sum(range(10**15))  # With the interpreter lock held.
+    elif kind == "block":
+        time.sleep(600)
+    elif kind == "swell":
+        ballast = b"x" * (600 << 20)
+        time.sleep(len(ballast))
+    elif kind == "once" and not visits:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+def visits(path):
+    return [int(pid) for pid in Path(f"{path}.trap").read_text().split()[1:]]
+
+
+def read_file(request, checkpoint):
+    spring(request.path)
+    return reading.read_file(request, checkpoint)
+
+
+def render(entries, *arguments):
+    spring(entries[0].photo.path)
+    return _render(entries, *arguments)
+
+
+def report(checkpoint):
+    return os.getpid(), os.nice(0), os.environ["ORT_DISABLE_TELEMETRY"]
+
+
+def crashing_job(library, progress):
+    ctypes.string_at(0)
+
+
+def deaf_job(library, progress):
+    from tisc_desktop.progress import Step
+
+    with library.exclusive_job():
+        progress(Step("Deaf", os.getpid()))
+        sum(range(10**15))
+
+
+def refusing_job(library, progress):
+    from tisc_desktop.export.errors import NeedsDownload
+
+    raise NeedsDownload("Two photos are in the cloud.")

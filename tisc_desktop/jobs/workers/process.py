@@ -1,0 +1,176 @@
+"""Start worker processes, and keep idle ones for the next task.
+
+Each is a fresh interpreter with a pipe of its own. `multiprocessing` would run the caller's script again in
+each, and when one process dies its pools and loky's fail every task, and can't say which was at fault.
+"""
+
+import atexit
+import logging
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
+
+import psutil
+
+import tisc_desktop
+from tisc_desktop.jobs.workers import WorkersLost
+from tisc_desktop.jobs.workers.messages import FROZEN_FLAG, GREETING, Channel, Kind
+
+POLL_SECONDS = 0.1
+_IDLE_SECONDS = 20.0  # Then its memory is given back.
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_START = (
+    "import sys; sys.path[:] = sys.argv[1:]; from tisc_desktop.jobs.workers import serving; serving.main()"
+)
+
+
+class WorkerProcess:
+    def __init__(self, command: list[str], environment: dict[str, str]) -> None:
+        self.started_with = command, environment
+        self.busy = False
+        self.idle_since = 0.0
+        self.process: psutil.Process | None = None  # Once it has started. On Windows, not the launcher.
+        flags = 0
+        if sys.platform == "win32":
+            flags = subprocess.CREATE_NO_WINDOW | subprocess.BELOW_NORMAL_PRIORITY_CLASS
+        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+        try:
+            self._popen = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=nowhere, env=environment, creationflags=flags
+            )
+        except OSError as error:
+            raise WorkersLost(f"A worker process can't be started: {error.strerror}.") from error
+        assert self._popen.stdout and self._popen.stdin
+        self._output, self._input = self._popen.stdout, self._popen.stdin
+        self._channel = Channel(self._output, self._input)
+        self._messages: SimpleQueue[tuple[Kind, Any]] = SimpleQueue()
+        threading.Thread(target=self._listen, name="worker pipe", daemon=True).start()
+
+    @property
+    def alive(self) -> bool:
+        return self._popen.poll() is None
+
+    def begin(self, task: bytes, longest_silence: float | None = None) -> None:
+        self.busy = True
+        self.send(Kind.TASK, (task, longest_silence))
+
+    def send(self, kind: Kind, content: Any = None) -> None:
+        self._channel.send(kind, content)
+
+    def receive(self) -> tuple[Kind | None, Any]:
+        """No kind, if nothing came within `POLL_SECONDS`."""
+        try:
+            kind, content = self._messages.get(timeout=POLL_SECONDS)
+        except Empty:
+            return None, None
+        if kind in (Kind.RESULT, Kind.ERROR):
+            self.busy = False
+        elif kind is Kind.LOG and (log := logging.getLogger(content.name)).isEnabledFor(content.levelno):
+            log.handle(content)
+        elif kind is Kind.ENDED and self.process is None:
+            raise WorkersLost(f"A worker process can't be started: it ended with code {self.end()}.")
+        return kind, content
+
+    def end(self) -> int | None:
+        """Its exit code, unless it is stuck on a drive that doesn't answer."""
+        with suppress(psutil.Error):
+            if self.process:
+                self.process.kill()
+        self._popen.kill()
+        with suppress(OSError):
+            self._input.close()
+        with suppress(subprocess.TimeoutExpired):
+            self._popen.wait(2)
+        return self._popen.returncode
+
+    def _listen(self) -> None:
+        try:
+            with self._output, suppress(psutil.Error):
+                if greeting := next((line for line in self._output if line.startswith(GREETING)), None):
+                    self.process = psutil.Process(int(greeting.removeprefix(GREETING)))
+                    for message in self._channel.received():
+                        self._messages.put(message)
+        finally:
+            self._messages.put((Kind.ENDED, None))
+
+
+class _Spares:
+    """A start takes about a second of processor time, which would double that of a small scan."""
+
+    def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        self._idle: list[WorkerProcess] = []
+        self._lock = threading.Lock()
+        self._timer: threading.Timer | None = None
+
+    def take(self, command: list[str], environment: dict[str, str]) -> WorkerProcess:
+        with self._lock:
+            for worker in reversed(self._idle):
+                if worker.started_with == (command, environment) and worker.alive:
+                    self._idle.remove(worker)
+                    return worker
+        return WorkerProcess(command, environment)
+
+    def keep(self, worker: WorkerProcess) -> None:
+        with self._lock:
+            worker.idle_since = time.monotonic()
+            self._idle.append(worker)
+            self._watch()
+
+    def end(self, idle_for: float = 0) -> None:
+        with self._lock:
+            now = time.monotonic()
+            due = [worker for worker in self._idle if now - worker.idle_since >= idle_for]
+            self._idle = [worker for worker in self._idle if worker not in due]
+            if self._timer:
+                self._timer.cancel()
+            self._timer = None
+            self._watch()
+        for worker in due:
+            worker.end()
+
+    def _watch(self) -> None:
+        if self._idle and self._timer is None:
+            self._timer = threading.Timer(_IDLE_SECONDS / 2, self.end, [_IDLE_SECONDS])
+            self._timer.daemon = True
+            self._timer.start()
+
+
+spares = _Spares()
+atexit.register(spares.end)
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=spares.forget)
+
+
+@contextmanager
+def borrowed(threads: int | None) -> Iterator[WorkerProcess]:
+    """A worker with at most that many threads of linear algebra. If it is left busy, it is killed."""
+    environment = dict(os.environ) | {"ORT_DISABLE_TELEMETRY": "1", "PYINSTALLER_RESET_ENVIRONMENT": "1"}
+    if threads:
+        environment |= dict.fromkeys((*_THREAD_LIMITS, "OPENCV_FOR_THREADS_NUM"), str(threads))
+    worker = spares.take(_command(), environment)
+    try:
+        yield worker
+    finally:
+        if worker.busy:
+            worker.end()
+        else:
+            spares.keep(worker)
+
+
+def _command() -> list[str]:
+    if getattr(sys, "frozen", False):
+        # The bundle's terminal program, which loads no Qt and puts no icon in the Dock.
+        return [str(Path(sys.executable).with_stem("tisc")), FROZEN_FLAG]
+    paths = [os.fspath(path) for path in sys.path if path]
+    home = str(Path(tisc_desktop.__file__).parents[1])  # A notebook may have left the folder that held it.
+    return [sys.executable, "-c", _START, *([] if home in paths else [home]), *paths]

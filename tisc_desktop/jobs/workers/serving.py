@@ -1,0 +1,123 @@
+"""The life of a worker process: one task after another, until its parent goes."""
+
+import faulthandler
+import logging
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from logging.handlers import QueueHandler
+from queue import SimpleQueue
+
+from tisc_desktop.errors import Cancelled
+from tisc_desktop.jobs.workers.messages import GREETING, Channel, Kind, packed
+from tisc_desktop.photos.pixel_budget import PixelBudget
+from tisc_desktop.progress import Step
+
+_NICENESS = 10
+_SECONDS_BETWEEN_STEPS = 0.05
+_SECONDS_BETWEEN_CHECKPOINTS = 1.0
+_SMALL_PIXELS = 30_000_000  # Every worker may decode a photo of this size at once, without asking.
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which stops at a safe point.
+    if sys.platform != "win32":
+        os.nice(max(0, _NICENESS - os.nice(0)))
+    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # What a library prints or reads must not get among the messages.
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    outgoing.write(b"\n%b%d\n" % (GREETING, os.getpid()))
+    outgoing.flush()
+    _Server(Channel(incoming, outgoing), nowhere).serve()
+
+
+class _Forwarding(QueueHandler):
+    def __init__(self, channel: Channel) -> None:
+        super().__init__(SimpleQueue())
+        self._channel = channel
+
+    def enqueue(self, record: logging.LogRecord) -> None:
+        self._channel.send(Kind.LOG, record)
+
+
+class _Server:
+    def __init__(self, channel: Channel, nowhere: int) -> None:
+        self._channel, self._nowhere = channel, nowhere
+        self._tasks: SimpleQueue[tuple[bytes, float | None]] = SimpleQueue()
+        self._cancelled = threading.Event()
+        self._granted = threading.Semaphore(0)
+        self._longest_silence: float | None = None
+        self._stage, self._reported_at = "", 0.0
+
+    def serve(self) -> None:
+        logging.basicConfig(handlers=[_Forwarding(self._channel)], format="%(message)s")
+        logging.getLogger("tisc_desktop").setLevel(logging.INFO)
+        logging.captureWarnings(True)
+        PixelBudget.among_processes = self._room_for
+        threading.Thread(target=self._listen, daemon=True).start()
+        while True:
+            task, self._longest_silence = self._tasks.get()
+            self._stage, self._reported_at = "", time.monotonic()
+            self._set_alarm()
+            answer = self._answer(task)
+            faulthandler.cancel_dump_traceback_later()
+            self._channel.send(*answer)
+
+    def _answer(self, task: bytes) -> tuple[Kind, bytes | None]:
+        try:
+            return Kind.RESULT, pickle.dumps(pickle.loads(task)(self._report), pickle.HIGHEST_PROTOCOL)
+        except Cancelled:
+            return Kind.ERROR, None
+        except Exception as error:
+            return Kind.ERROR, packed(error)
+
+    def _listen(self) -> None:
+        try:
+            for kind, content in self._channel.received():
+                if kind is Kind.TASK:
+                    self._cancelled.clear()
+                    self._tasks.put(content)
+                elif kind is Kind.CANCEL:
+                    self._cancelled.set()
+                else:
+                    self._granted.release()
+        finally:
+            os._exit(0)  # The pipe closes however the parent ends.
+
+    def _report(self, step: Step | None = None) -> None:
+        """A job's progress callback, or without a step a file's checkpoint."""
+        if self._cancelled.is_set():
+            self._channel.send(Kind.STOPPING)
+            raise Cancelled
+        pause = _SECONDS_BETWEEN_STEPS if step else _SECONDS_BETWEEN_CHECKPOINTS
+        news = step and (step.stage != self._stage or step.objective is not None)
+        if news or time.monotonic() - self._reported_at > pause:
+            self._stage, self._reported_at = step.stage if step else "", time.monotonic()
+            self._set_alarm()
+            self._channel.send(Kind.STEP, step)
+
+    def _set_alarm(self) -> None:
+        """Ends an orphan whose decoder hangs with the interpreter lock held, which `_listen` can't."""
+        if self._longest_silence:
+            faulthandler.dump_traceback_later(self._longest_silence, exit=True, file=self._nowhere)
+
+    @contextmanager
+    def _room_for(self, pixels: int) -> Iterator[None]:
+        if pixels <= _SMALL_PIXELS:
+            yield
+            return
+        faulthandler.cancel_dump_traceback_later()
+        self._channel.send(Kind.ROOM_WANTED, pixels)
+        self._granted.acquire()
+        self._set_alarm()
+        try:
+            yield
+        finally:
+            self._channel.send(Kind.ROOM_FREED)

@@ -1,0 +1,72 @@
+"""Run a whole job in a worker process, where its numerics can neither stall nor end the window."""
+
+import pickle
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from tisc_desktop.errors import Cancelled
+from tisc_desktop.jobs import workers
+from tisc_desktop.jobs.workers import Workers, WorkersLost
+from tisc_desktop.jobs.workers.messages import Kind, unpacked
+from tisc_desktop.jobs.workers.process import WorkerProcess, borrowed
+from tisc_desktop.library.database import Library
+from tisc_desktop.progress import Progress, Step
+
+Result = TypeVar("Result")
+
+# A cancelled job that reaches no checkpoint in this time is deep in a library's routine. It is killed,
+# which the library and an export folder survive as they do a power cut.
+_PATIENCE_SECONDS = 1.0
+
+
+def run(
+    path: Path, work: Callable[[Library, Progress], Result], choice: Workers, title: str, progress: Progress
+) -> Result:
+    """`work` and its result must pickle. `title` is the stage until the job reports one."""
+    task = partial(_on_library, path, work, choice)
+    if workers.IN_PROCESS:
+        return task(progress)
+    with borrowed(choice.jobs) as worker:
+        worker.begin(pickle.dumps(task))
+        latest = Step(title)
+        while True:
+            kind, content = worker.receive()
+            match kind:
+                case Kind.RESULT:
+                    result: Result = pickle.loads(content)
+                    return result
+                case Kind.ERROR:
+                    raise unpacked(content) if content else Cancelled
+                case Kind.ENDED:
+                    raise WorkersLost(
+                        f"The job stopped unexpectedly at “{latest.stage}”, perhaps for lack of memory. "
+                        "Your photos, your decisions and what was found so far are safe."
+                    )
+                case Kind.STEP:
+                    latest = Step(content.stage, content.done, content.total)
+            try:
+                progress(content if kind is Kind.STEP else latest)
+            except Cancelled:
+                _stop(worker)
+                raise
+
+
+def _on_library(
+    path: Path, work: Callable[[Library, Progress], Result], choice: Workers, progress: Progress
+) -> Result:
+    with workers.using(choice), Library(path) as library:
+        return work(library, progress)
+
+
+def _stop(worker: WorkerProcess) -> None:
+    """A job that has noticed gets the time to save what it has, and to tidy up."""
+    worker.send(Kind.CANCEL)
+    deadline, noticed = time.monotonic() + _PATIENCE_SECONDS, False
+    while worker.busy and (noticed or time.monotonic() < deadline):
+        kind, _ = worker.receive()
+        noticed |= kind is Kind.STOPPING
+        if kind is Kind.ENDED:
+            return
