@@ -10,6 +10,7 @@ from tisc_desktop.library.database import Library
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # Quicker, and patches reach the work. The `processes` fixture gives the real thing.
 workers.IN_PROCESS = True
+os.environ.setdefault(workers.FULL_PRIORITY, "1")  # Or a busy machine would starve them.
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
 settings.load_profile("seeded")

@@ -116,6 +116,7 @@ def test_a_drive_that_stalls_is_not_the_fault_of_its_files(tmp_path, monkeypatch
 
 def test_workers_are_limited_reused_humble_and_silent(tmp_path, monkeypatch):
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    monkeypatch.delenv(workers.FULL_PRIORITY)
     reports = set()
     for _ in range(2):
         with workers.using(Workers(jobs=1)), Pool(lambda: None, []) as pool:

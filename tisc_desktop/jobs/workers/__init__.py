@@ -10,6 +10,7 @@ from tisc_desktop.errors import UserError
 
 # Tests and profilers set this, to see all the work. Threads then stand in for processes.
 IN_PROCESS = False
+FULL_PRIORITY = "TISC_FULL_PRIORITY"  # With this variable set, workers don't give way to other programs.
 
 _MOST_BY_DEFAULT = 16
 _BYTES_FOR_EACH = 1 << 30  # A worker takes about a quarter of this, which leaves the rest to the user.

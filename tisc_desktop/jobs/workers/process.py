@@ -20,7 +20,7 @@ from typing import Any
 import psutil
 
 import tisc_desktop
-from tisc_desktop.jobs.workers import WorkersLost
+from tisc_desktop.jobs.workers import FULL_PRIORITY, WorkersLost
 from tisc_desktop.jobs.workers.messages import FROZEN_FLAG, GREETING, Channel, Kind
 
 POLL_SECONDS = 0.1
@@ -39,7 +39,8 @@ class WorkerProcess:
         self.process: psutil.Process | None = None  # Once it has started. On Windows, not the launcher.
         flags = 0
         if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW | subprocess.BELOW_NORMAL_PRIORITY_CLASS
+            priority = 0 if environment.get(FULL_PRIORITY) else subprocess.BELOW_NORMAL_PRIORITY_CLASS
+            flags = subprocess.CREATE_NO_WINDOW | priority
         pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
         try:
             self._popen = subprocess.Popen(

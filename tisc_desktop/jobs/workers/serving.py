@@ -14,6 +14,7 @@ from logging.handlers import QueueHandler
 from queue import SimpleQueue
 
 from tisc_desktop.errors import Cancelled
+from tisc_desktop.jobs.workers import FULL_PRIORITY
 from tisc_desktop.jobs.workers.messages import GREETING, Channel, Kind, packed
 from tisc_desktop.photos.pixel_budget import PixelBudget
 from tisc_desktop.progress import Step
@@ -26,7 +27,7 @@ _SMALL_PIXELS = 30_000_000  # Every worker may decode a photo of this size at on
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which stops at a safe point.
-    if sys.platform != "win32":
+    if sys.platform != "win32" and not os.environ.get(FULL_PRIORITY):
         os.nice(max(0, _NICENESS - os.nice(0)))
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # What a library prints or reads must not get among the messages.
