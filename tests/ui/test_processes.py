@@ -18,7 +18,7 @@ def test_scan_grouping_and_export_run_outside_the_window(start, qtbot, tmp_path,
     for number in range(4):
         save(tmp_path / "photos" / f"{number}.jpg", together(5 * number))
     app = start(tmp_path / "photos", "--models", "none", "--library", tmp_path / "a.tisc")
-    assert app.session.summary.faces == 4
+    assert app.session.summary.photos == 4
     assert app.sizes
     app.press("Ctrl+1", "Ctrl+E")
     app.enter(str(tmp_path / "out"))

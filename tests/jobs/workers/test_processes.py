@@ -67,8 +67,8 @@ def ended(pid, seconds=20):
     ("kind", "cause", "limit"),
     [
         ("crash", failures.CRASHED, {}),
-        ("spin", failures.HUNG, {"busy_seconds": 2}),
-        ("block", failures.HUNG, {"blocked_seconds": 1}),
+        ("spin", failures.HUNG, {"busy_seconds": 1.5}),
+        ("block", failures.HUNG, {"blocked_seconds": 0.5}),
         ("swell", failures.TOOK_THE_MEMORY, {"memory_share": (500 << 20) / psutil.virtual_memory().total}),
     ],
 )
@@ -78,7 +78,7 @@ def test_a_deadly_file_costs_itself_alone_and_is_not_read_again(
     monkeypatch.setattr(supervision, "LIMITS", replace(supervision.LIMITS, **limit))
     trap(album[1], kind)
     for _ in range(2):
-        report = scan(opened, album)
+        report = scan(opened, album, jobs=2 if kind == "crash" else 1)
         assert (report.faces, report.problems) == (PHOTOS - 1, [(album[1], cause)])
         assert len(traps.visits(album[1])) == 2
     assert all(map(ended, traps.visits(album[1])))

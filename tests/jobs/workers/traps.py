@@ -6,11 +6,6 @@ import signal
 import time
 from pathlib import Path
 
-from tisc_desktop.jobs.export import rendering
-from tisc_desktop.jobs.scan import reading
-
-_render = rendering._render
-
 
 def spring(path):
     """A file beside the photos, such as `03.jpg.trap`, says what happens. Each visit is counted in it."""
@@ -37,11 +32,15 @@ def visits(path):
 
 
 def read_file(request, checkpoint):
+    from tisc_desktop.jobs.scan import reading
+
     spring(request.path)
     return reading.read_file(request, checkpoint)
 
 
 def render(entries, *arguments):
+    from tisc_desktop.jobs.export.rendering import _render
+
     spring(entries[0].photo.path)
     return _render(entries, *arguments)
 

@@ -21,6 +21,7 @@ class Kind(Enum):
     CANCEL = auto()
     ROOM_GRANTED = auto()
     # From it.
+    BEGUN = auto()
     STEP = auto()
     LOG = auto()
     ROOM_WANTED = auto()

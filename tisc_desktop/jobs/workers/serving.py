@@ -73,7 +73,9 @@ class _Server:
 
     def _answer(self, task: bytes) -> tuple[Kind, bytes | None]:
         try:
-            return Kind.RESULT, pickle.dumps(pickle.loads(task)(self._report), pickle.HIGHEST_PROTOCOL)
+            function = pickle.loads(task)  # Which imports its modules.
+            self._channel.send(Kind.BEGUN)
+            return Kind.RESULT, pickle.dumps(function(self._report), pickle.HIGHEST_PROTOCOL)
         except Cancelled:
             return Kind.ERROR, None
         except Exception as error:

@@ -73,10 +73,12 @@ def _attempt(task: bytes, checkpoint: Callable[[], None]) -> bytes:
     checkpoint()
     with ExitStack() as room, borrowed(threads=1) as worker:
         worker.begin(task, LIMITS.orphan_seconds)
-        watch = _Watch(worker)
+        watch = None
         while True:
             kind, content = worker.receive()
             match kind:
+                case Kind.BEGUN:  # A slow start is no fault of the file.
+                    watch = _Watch(worker)
                 case Kind.RESULT:
                     return bytes(content)
                 case Kind.ERROR:
@@ -89,7 +91,8 @@ def _attempt(task: bytes, checkpoint: Callable[[], None]) -> bytes:
                 case Kind.ROOM_FREED:
                     room.close()
             checkpoint()
-            watch.look(heard=kind not in (None, Kind.LOG))
+            if watch:
+                watch.look(heard=kind not in (None, Kind.LOG))
 
 
 class _Watch:
