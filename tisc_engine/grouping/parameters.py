@@ -55,6 +55,13 @@ class GroupingParameters:
     accident: float = 0.1  # Groups that share this part of their photos, or one, may be a mirror's work.
     doubt: float = 0.6  # Of `founding`. A placed face that is less like its person is flagged.
 
+    # Bridging groups that touch. An edge weighs what it scores above the threshold, in spreads.
+    bridge_neighbours: int = 10  # Further ones tie children to each other. With 0 nothing is bridged.
+    bridge_share: float = 0.115  # Of the smaller group's weight, that must lie between the two.
+    bridge_size_power: float = 0.25  # Leans that towards the larger's: anyone has a look-alike among many.
+    bridge_prior: float = 3.0  # Added to every group's weight, so that one faint edge is no bridge.
+    bridge_slack: float = 1.5  # Spreads. How far their mean cosine may fall short of the threshold.
+
     # Libraries of a few people, for vectors too weak to show by cosines alone that these are few.
     # Each resolution of modularity, with the mean cosine that makes one of its communities a person.
     person_levels: tuple[tuple[float, float], ...] = ()
@@ -107,6 +114,7 @@ BUILT_IN = replace(
     founding=5.5,
     copy=0.8,
     doubt=0.4,
+    bridge_neighbours=0,
     person_levels=((0.3, 0.715), (0.8, 0.715), (2.0, 0.72)),
 )
 # How alike whole images are depends on their cropping, so no level makes them one person. They may be digits,

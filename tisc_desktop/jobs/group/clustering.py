@@ -15,6 +15,7 @@ from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, Step
 from tisc_engine.basis import levelled
 from tisc_engine.cutting import cut, expression_affinity, graph_affinity
+from tisc_engine.grouping.bridging import bridge
 from tisc_engine.grouping.communities import few_people
 from tisc_engine.label_audit import audit_labels
 from tisc_engine.merging import merge
@@ -62,14 +63,9 @@ def cluster(
     if unadapted is not None:
         good = ~bounds.weak & unadapted.any(axis=1)
         seeds[good] = few_people(unadapted[good], bounds.sources[good], parameters, lean, lambda _: tick())
-    labels = merge(
-        vectors,
-        graph,
-        adaptation.thresholds(parameters, len(vectors), lean * parameters.strictness_range),
-        bounds,
-        report,
-        crowding=adaptation.crowding(vectors, parameters, lambda _: tick()),
-        seeds=seeds,
-        faint=np.abs(problem.yaws) > ALIGNMENT.profile_yaw,
-    )
+    thresholds = adaptation.thresholds(parameters, len(vectors), lean * parameters.strictness_range)
+    crowding = adaptation.crowding(vectors, parameters, lambda _: tick())
+    faint = np.abs(problem.yaws) > ALIGNMENT.profile_yaw
+    labels = merge(vectors, graph, thresholds, bounds, report, crowding=crowding, seeds=seeds, faint=faint)
+    labels = bridge(labels, vectors, graph, bounds, crowding, thresholds.join, adaptation.spread, parameters)
     return problem.with_lone_tracks(labels), flagged
