@@ -30,7 +30,7 @@ def bridge(
     these, those, weights = _edges(graph, constraints.weak, crowding, join, parameters.bridge_neighbours)
     items = np.flatnonzero(labels >= 0)
     centroids = Centroids.of(vectors, labels, count)
-    centroids.crowding = np.bincount(labels[items], crowding[items], count)
+    centroids.crowding = np.bincount(labels[items], crowding[items], count).astype(float)
     barriers, roots = Barriers(constraints), dict[int, int]()
     for item, label in zip(items.tolist(), labels[items].tolist(), strict=True):
         barriers.join(roots.setdefault(label, item), item)
@@ -63,9 +63,8 @@ def _tied(
     these: np.ndarray, those: np.ndarray, weights: np.ndarray, count: int, parameters: GroupingParameters
 ) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of labels with enough of their edges' weight between them, the lower first, the closest first."""
-    volumes = parameters.bridge_prior + sum(
-        np.bincount(end + 1, weights, count + 1)[1:] for end in (these, those)
-    )
+    ends_and_weights = np.concatenate([these, those]) + 1, np.tile(weights, 2)
+    volumes = np.bincount(*ends_and_weights, count + 1)[1:] + parameters.bridge_prior
     crossing = (these != those) & (these >= 0) & (those >= 0)
     ends = np.minimum(these, those)[crossing], np.maximum(these, those)[crossing]
     ties = sparse.coo_array((weights[crossing], ends), shape=(count, count))
