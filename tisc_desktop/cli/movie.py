@@ -59,7 +59,7 @@ def movie(request: Namespace, terminal: Terminal) -> None:
         edits = movies.edits(library, person.id).dropping(drop).adding(add)
         chosen = reel.load(library, person.id, options.count, edits, terminal.progress)
         if options.caption == "age" and not chosen.has_ages:
-            raise UserError(f"{person.label} has no birth date, so no ages can be shown.")
+            raise UserError(f"{person.label} has no birth date for ages. Set one in the window (Ctrl+B).")
         if chosen.in_cloud and not options.fetch_cloud_files:
             raise UserError(f"{chosen.in_cloud.warning} Add --fetch-cloud-files to allow that.")
         for path, _, save in outputs:
