@@ -4,6 +4,7 @@ Most labels are right, so they show for themselves how alike one class is, and h
 threshold lies between those two levels, which suits any recogniser and any collection.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -23,6 +24,7 @@ class AuditParameters:
     """Levels run from 0, a stranger's usual support, to 1, a member's. Chosen on the tuning people."""
 
     witnesses: int = 5  # A vector's support in a class is its mean cosine to this many nearest members.
+    most_members: int = 5000  # They are sought among so many at most, or a large class takes quadratic time.
     rivals: int = 2  # Other classes tried for each vector, by their centroids.
     least_support: float = 0.35  # Below this level, a vector doesn't belong…
     deviations: float = 2.25  # …unless members often fall so low, as children do across the years.
@@ -178,6 +180,7 @@ class _Judge:
         for label, rows in _rows_by_class(asked, asked >= 0).items():
             if (witnesses := members.get(label)) is None:
                 continue
+            witnesses = witnesses[:: math.ceil(len(witnesses) / self._chosen.most_members)]
             count = min(self._chosen.witnesses, max(len(witnesses) // 2, 1))
             targets, step = self._vectors[witnesses], max(_CELLS // len(witnesses), 1)
             for first in range(0, len(rows), step):

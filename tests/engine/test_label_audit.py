@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tisc_engine.label_audit import audit_labels
+from tisc_engine.label_audit import AuditParameters, audit_labels
 from tisc_engine.neighbours import unit
 
 
@@ -24,6 +24,12 @@ def test_swaps_outsiders_and_twins(shared):
     labels[0], labels[60], labels[20:23], labels[35], labels[45] = 1, 4, 9, 8, -1
     assert found(vectors, labels) == ({0: 0, 35: 3, 60: None}, [(2, 9)])
     assert found(vectors, labels, certain=[0, 35], apart=lambda *pair: True) == ({60: None}, [])
+
+
+def test_a_sample_of_a_large_class_speaks_for_it():
+    vectors, labels = classes(300, 20, 20)
+    labels[1], labels[300] = 1, 0
+    assert found(vectors, labels, parameters=AuditParameters(most_members=30)) == ({1: 0, 300: 1}, [])
 
 
 def test_two_faces_that_disagree_are_both_doubted_unless_one_is_claimed():

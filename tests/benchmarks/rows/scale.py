@@ -1,10 +1,12 @@
-"""Grouping at 100,000 faces. Times are processor times, so run it with one thread."""
+"""Grouping at 100,000 faces and more. Times are processor times, so run it with one thread."""
 
 import multiprocessing
 import sys
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
@@ -22,41 +24,103 @@ from tisc_engine.grouping.parameters import RECOGNISER
 from tisc_engine.merging import merge
 from tisc_engine.neighbours import NEIGHBOURS, build_graph, nearest
 
-FACES, NEW_FACES = 100_000, 100
+FACES, NEW_FACES, MILLION = 100_000, 100, 1_000_000
+_QUICK_FACES = 25_000  # Too many for the exact search.
+_CHECKED = 3000  # Vectors whose exact neighbours give the recall, to within about 0.2 points.
+_STEPS = ("Adapting", "Neighbour graph", "Merging")
 
 
 @row("group-vectors", quick=True)
 def group_vectors(run: Run) -> None:
     """Group 100,000 vectors of synthetic people."""
-    vectors, truth = synthetic_people(15_000 if run.quick else FACES, run.seeds[0])
-    started = time.process_time()
-    sample = vectors[: RECOGNISER.sample]
-    adaptation = learn(sample, np.arange(len(sample)), 0.0, RECOGNISER)
-    vectors = adaptation.apply(vectors)
-    crowding = adaptation.crowding(vectors, RECOGNISER)
-    adapted = time.process_time()
-    graph = build_graph(vectors)
-    searched = time.process_time()
-    labels = merge(vectors, graph, adaptation.thresholds(RECOGNISER, len(vectors)), crowding=crowding)
-    grouped = time.process_time()
-    exact = nearest(vectors, vectors, NEIGHBOURS)
-    exact_seconds = time.process_time() - grouped
-    found = (exact.indices[:, :, None] == graph.indices[:, None, :]).any(axis=2).mean()
-    run.report("Of the 20 nearest, found", 100 * found, unit="%", target=at_least(95), floor=at_least(88))
-    score = metrics.bcubed(truth, labels).f
-    run.report("BCubed F", score, digits=3, floor=at_least(0.95))
+    vectors, truth = synthetic_people(_QUICK_FACES if run.quick else FACES, run.seeds[0])
+    measured = _group(vectors, truth)
+    run.report(
+        "Of the 20 nearest, found", measured["recall"], unit="%", target=at_least(95), floor=at_least(95)
+    )
+    run.report("BCubed F", measured["f"], digits=3, floor=at_least(0.95))
     if run.quick:
         return
-    before = time.process_time()
+    started = time.process_time()
+    nearest(vectors, vectors, NEIGHBOURS)
+    between = time.process_time()
     NearestNeighbors(n_neighbors=NEIGHBOURS, algorithm="brute").fit(vectors).kneighbors()
-    rival_seconds = time.process_time() - before
-    run.report("Adapting", adapted - started, unit=" s")
-    run.report("Neighbour graph", searched - adapted, unit=" s")
-    run.report("Merging", grouped - searched, unit=" s")
+    exact_seconds, rival_seconds = between - started, time.process_time() - between
+    for step in _STEPS:
+        run.report(step, measured[step], unit=" s")
     run.report("Exact search, ours", exact_seconds, unit=" s")
     run.report("Exact search, scikit-learn", rival_seconds, unit=" s")
-    ratio = min(exact_seconds, rival_seconds) / (grouped - started)
+    ratio = min(exact_seconds, rival_seconds) / measured["total"]
     run.report("All three, against the faster exact search", ratio, unit="×", target=at_least(3))
+
+
+@row("group-million")
+def group_million(run: Run) -> None:
+    """Group a million vectors of synthetic people, against 100,000."""
+    run.require("resource")
+    paths = {count: run.scratch / f"{count}.npz" for count in (FACES, MILLION)}
+    for count, path in paths.items():
+        _in_fresh_process(_save_people, path, count, run.seeds[0])
+    # The small run comes before and after, in case the machine's speed drifts.
+    before, large, after = (
+        _in_fresh_process(_group_saved, paths[count]) for count in (FACES, MILLION, FACES)
+    )
+    small = {key: (before[key] + after[key]) / 2 for key in before}
+    run.report("Time, against 100,000", large["total"] / small["total"], unit="×", target=at_most(15))
+    run.report("Peak memory", large["memory"] / 1e9, unit=" GB", digits=2, target=at_most(4))
+    run.report("Of the 20 nearest, found", large["recall"], unit="%", target=at_least(95))
+    run.report("Of those that show the same person", large["own recall"], unit="%")
+    run.report("BCubed F", large["f"], digits=3)
+    run.table(
+        ["seconds", "100,000, before", "a million", "100,000, after"],
+        [[step, *(f"{one[step]:.1f}" for one in (before, large, after))] for step in (*_STEPS, "total")],
+    )
+
+
+def _save_people(path: Path, count: int, seed: int) -> None:
+    np.savez(path, *synthetic_people(count, seed))
+
+
+def _group_saved(path: Path) -> dict[str, float]:
+    with np.load(path) as saved:
+        return _group(*saved.values()) | {"memory": _peak_memory()}
+
+
+def _group(vectors: np.ndarray, truth: np.ndarray) -> dict[str, float]:
+    """The engine's part of a run. Like the app, it adapts the vectors in place."""
+    times = [time.process_time()]
+    sample = vectors[: RECOGNISER.sample]
+    adaptation = learn(sample, np.arange(len(sample)), 0.0, RECOGNISER)
+    adaptation.apply(vectors, in_place=True)
+    crowding = adaptation.crowding(vectors, RECOGNISER)
+    times.append(time.process_time())
+    graph = build_graph(vectors)
+    times.append(time.process_time())
+    labels = merge(vectors, graph, adaptation.thresholds(RECOGNISER, len(vectors)), crowding=crowding)
+    times.append(time.process_time())
+    # The vectors are in random order, and the nearest to each is itself.
+    exact = nearest(vectors[:_CHECKED], vectors, NEIGHBOURS + 1).indices[:, 1:]
+    found = (exact[:, :, None] == graph.indices[:_CHECKED, None, :]).any(axis=2)
+    return dict(zip(_STEPS, np.diff(times), strict=True)) | {
+        "total": times[-1] - times[0],
+        "recall": 100 * found.mean(),
+        "own recall": 100 * found[truth[exact] == truth[:_CHECKED, None]].mean(),
+        "f": metrics.bcubed(truth, labels).f,
+    }
+
+
+def _in_fresh_process(function: Callable[..., Any], *arguments: object) -> Any:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh_process:
+        return fresh_process.submit(function, *arguments).result()
+
+
+def _peak_memory() -> float:
+    """This process's, in bytes. On Linux `getrusage` would count the parent's peak too."""
+    if sys.platform == "linux":
+        return 1024 * int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
 @row("large-models")
@@ -73,8 +137,7 @@ def large_built_in(run: Run) -> None:
 
 def _report_large(run: Run, path: Path) -> None:
     run.require("resource")
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh_process:
-        measured = fresh_process.submit(_measure, path).result()
+    measured = _in_fresh_process(_measure, path)
     run.report("Full run", measured["full"], unit=" s")
     share = 100 * measured["added"] / measured["full"]
     run.report(f"Align and place {NEW_FACES} new faces, of a full run", share, unit="%", target=at_most(3))
@@ -89,8 +152,6 @@ def _report_large(run: Run, path: Path) -> None:
 
 
 def _measure(path: Path) -> dict[str, float]:
-    import resource
-
     measured = {"gap": 0.0}
     with Library(path) as library:
         for name, present in (("full", 0), ("added", 1)):
@@ -110,5 +171,4 @@ def _measure(path: Path) -> dict[str, float]:
             measured[name] = time.process_time() - started
             for one in suggestions[:1]:
                 decisions.separate(library, one.face_ids, one.other_face_ids)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return measured | {"memory": peak * (1 if sys.platform == "darwin" else 1024)}
+    return measured | {"memory": _peak_memory()}

@@ -1,0 +1,52 @@
+"""Compare every query with every target, a block at a time."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tisc_engine.neighbours.shortlists import Graph, Shortlists
+
+# Told the share of the work that is done. It cancels by raising.
+Callback = Callable[[float], None]
+
+_QUERY_BLOCK, _TARGET_BLOCK = 512, 4096
+
+
+def unwatched(share: float) -> None:
+    """The callback of a caller that doesn't watch."""
+
+
+def nearest(queries: np.ndarray, targets: np.ndarray, k: int, callback: Callback = unwatched) -> Graph:
+    """The k targets nearest to each query, exactly. Given one array twice, no vector lists itself."""
+    best = Shortlists(len(queries), k)
+    compare(best, queries, np.arange(len(queries)), targets, np.arange(len(targets)), callback)
+    return best.graph()
+
+
+def compare(
+    best: Shortlists,
+    queries: np.ndarray,
+    rows: np.ndarray,
+    targets: np.ndarray,
+    columns: np.ndarray,
+    callback: Callback,
+) -> None:
+    """Offer every pair of these rows and columns. The columns are in rising order."""
+    for start in range(0, len(columns), _TARGET_BLOCK):
+        if start:
+            best.settle()
+        some_columns = columns[start : start + _TARGET_BLOCK]
+        block = targets[some_columns]
+        for first in range(0, len(rows), _QUERY_BLOCK):
+            callback((start + len(block) * first / len(rows)) / len(columns))
+            some_rows = rows[first : first + _QUERY_BLOCK]
+            cosines = queries[some_rows] @ block.T
+            if queries is targets:
+                _hide_selves(cosines, some_rows, some_columns)
+            best.offer(some_rows, some_columns, cosines)
+
+
+def _hide_selves(cosines: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> None:
+    places = np.searchsorted(columns, rows).clip(max=len(columns) - 1)
+    found = np.flatnonzero(columns[places] == rows)
+    cosines[found, places[found]] = -np.inf
