@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -118,3 +119,27 @@ def clean_name(text: str) -> str:
     """A name as it is stored: composed, trimmed, and on one line."""
     visible = re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", re.sub("[\u200b\ufeff]", "", text))
     return " ".join(unicodedata.normalize("NFC", visible).split())
+
+
+class Guess(NamedTuple):
+    group_id: int
+    chance: float
+    sureness: int  # From 0, a long shot, to 3, nearly certain.
+
+
+@dataclass(frozen=True)
+class MergeSuggestion:
+    group_id: int  # The named side, or else the larger.
+    other_id: int | None  # None offers the ungrouped faces in `other_face_ids`, and no others.
+    face_ids: list[int]  # The most telling few of each side, the best first.
+    other_face_ids: list[int]
+    chance: float  # That the answer is yes.
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Why two groups seem to be two people."""
+
+    pair: MergeSuggestion
+    shared_photos: int
+    contradicted: bool  # By an earlier answer, or by a birth date.

@@ -16,7 +16,6 @@ from PySide6.QtWidgets import QApplication
 from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.jobs.options import GroupOptions
 from tisc_desktop.library import decisions
-from tisc_desktop.ui import app
 from tisc_desktop.ui.commands import export, folders, updates
 from tisc_desktop.ui.context import Place, View
 from tisc_desktop.ui.window import Window
@@ -24,7 +23,6 @@ from tisc_desktop.ui.window import Window
 
 class Probe:
     def __init__(self):
-        app.favour_the_window()
         self.window = Window()
         self.window.resize(1366, 768)
         self.window.show()

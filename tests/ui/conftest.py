@@ -1,12 +1,10 @@
 import shutil
-import sys
 
 import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from tests.ui.driver import Driver
-from tisc_desktop.ui.app import favour_the_window
 
 
 @pytest.fixture
@@ -18,10 +16,7 @@ def start(qtbot, monkeypatch):
         drivers.append(Driver(qtbot, monkeypatch, [str(argument) for argument in arguments]))
         return drivers[-1]
 
-    interval = sys.getswitchinterval()
-    favour_the_window()
     yield start_window
-    sys.setswitchinterval(interval)
     for driver in drivers:
         driver.close()
         assert driver.unexpected == []

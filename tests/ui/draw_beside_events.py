@@ -1,5 +1,6 @@
 """Draws thumbnails on two threads while the main one makes and drops Qt objects. It hangs on a deadlock."""
 
+import sys
 import threading
 
 import numpy as np
@@ -10,7 +11,6 @@ from tisc_desktop.faces.patches import cut_patch
 from tisc_desktop.faces.picture import Picture
 from tisc_desktop.geometry import GreenBox
 from tisc_desktop.ui import rendering
-from tisc_desktop.ui.app import favour_the_window
 
 
 class Listener:
@@ -20,7 +20,7 @@ class Listener:
 
 def main():
     application = QApplication([])
-    favour_the_window()
+    sys.setswitchinterval(0.0005)  # So that the threads meet often.
     box = GreenBox(50, 50, 40, 0)
     patch = cut_patch(Picture(np.zeros((100, 100, 3), np.uint8), np.eye(2, 3)), box)
     arguments = [(None, patch)] * 1000, lambda _: box, 16

@@ -1,7 +1,6 @@
 """`tisc-desktop`: start the window."""
 
 import argparse
-import gc
 import os
 import signal
 import sys
@@ -54,13 +53,6 @@ def begin(window: Window, options: argparse.Namespace) -> None:
         window.libraries.open(library, create=True, then=then, models_choice=options.models)
 
 
-def favour_the_window() -> None:
-    # Painting gives up the interpreter lock hundreds of times, and must win it back from a job each time.
-    sys.setswitchinterval(0.0005)
-    # A full collection stops every thread for up to 0.2 s. The younger generations are collected as usual.
-    gc.set_threshold(*gc.get_threshold()[:2], 1000)
-
-
 def main(arguments: Sequence[str] | None = None) -> int:
     # A windowed program has no standard streams, and some libraries write to them regardless.
     for stream in ("stdout", "stderr"):
@@ -71,7 +63,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("tisc-desktop: there is no display. Use the `tisc` command instead.", file=sys.stderr)
         return 1
     crashes.start_log()
-    favour_the_window()
     # Qt's file dialog remembers the folders that were visited, and would do so outside our own folder.
     QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(places.data_folder()))
     application = _Application(sys.argv[:1])

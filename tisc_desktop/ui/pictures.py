@@ -4,7 +4,6 @@ import math
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
@@ -15,9 +14,7 @@ from tisc_desktop.library.database import Library
 from tisc_desktop.records import Face, Photo
 from tisc_desktop.ui import rendering
 from tisc_desktop.ui.rendering import Look
-
-if TYPE_CHECKING:
-    from tisc_desktop.photos.decode import Decoded
+from tisc_desktop.ui.threads import questions
 
 _WIDEST = 8  # In heights. A longer panorama is shown smaller.
 
@@ -91,12 +88,11 @@ def _source(library: Library, photo: Photo) -> Hashable:
     return photo.path, photo.content_hash, photo.width, photo.height, tuple(stamps), tuple(offline)
 
 
-def _decoded(photo: Photo, longest_side: int) -> "Decoded | None":
+def _decoded(photo: Photo, longest_side: int) -> questions.Shown | None:
     """Scrolling past a photo is no reason to download it from the cloud."""
     from tisc_desktop.photos.discovery import is_placeholder
-    from tisc_desktop.photos.scanned import decode_scanned
 
     with suppress(UserError, OSError):
         if not is_placeholder(photo.path.stat()):
-            return decode_scanned(photo, longest_side)
+            return questions.decoded(photo, longest_side)
     return None

@@ -9,11 +9,13 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from tisc_desktop.jobs import models, saved_options
 from tisc_desktop.jobs.options import GroupOptions
+from tisc_desktop.jobs.workers import resident
 from tisc_desktop.library import accounts, births, history, news, queries, search, wall
 from tisc_desktop.library.database import Library
 from tisc_desktop.library.failures import LibraryMoved
 from tisc_desktop.library.news import News
 from tisc_desktop.records import FaceState, Folder, Group
+from tisc_desktop.ui.threads import questions
 from tisc_desktop.ui.threads.query_thread import QueryThread
 
 if TYPE_CHECKING:
@@ -106,7 +108,6 @@ class Session(QObject):
         self.faces = QueryThread(newest_first=True, most_waiting=600)
         self.photos = QueryThread(newest_first=True, most_waiting=150)
         self._advice = QueryThread()
-        self._advisor: Advisor | None = None
         self.threads = (self.main, self.faces, self.photos, self._advice)
         for thread in self.threads:
             thread.failed.connect(self.failed)
@@ -120,7 +121,7 @@ class Session(QObject):
     def use(self, path: Path | None) -> None:
         for thread in self.threads:
             thread.use(path)
-        self.path, self.summary, self._advisor, self.unsaved = path, Summary(), None, []
+        self.path, self.summary, self.unsaved = path, Summary(), []
         if path is None:
             self._poll.stop()
             return
@@ -162,14 +163,11 @@ class Session(QObject):
 
     def advise(self, work: Callable[["Advisor"], T], then: Callable[[T], object], *, key: str) -> None:
         """Ask something that needs the face vectors. It is slower, so it has a thread of its own."""
+        self._advice.ask(lambda library: work(questions.advisor(library)), then, key=key)
 
-        def consult(library: Library) -> T:
-            from tisc_desktop.jobs.advice import Advisor
-
-            self._advisor = self._advisor or Advisor(library)
-            return work(self._advisor)
-
-        self._advice.ask(consult, then, key=key)
+    def compute(self, work: Callable[[Library], T], then: Callable[[T], object], *, key: str) -> None:
+        """Ask the advisor's worker process something else. `work` and its result must pickle."""
+        self._advice.ask(lambda library: resident.compute(library, work), then, key=key)
 
     def _show(self, summary: Summary, then: Callable[[], object] | None = None) -> None:
         self.summary = summary

@@ -17,7 +17,7 @@ def measure(run, scenario, source):
     command = [sys.executable, "-m", "tests.benchmarks.window_probe", scenario, source, run.scratch]
     measured = json.loads(subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout)
     for label, stall in measured["stalls"].items():
-        run.report(label, stall, unit=" ms", digits=0, target=at_most(100))
+        run.report(label, stall, unit=" ms", digits=0, target=at_most(50))
         run.report("… of which the window's thread worked", measured["work"][label], unit=" ms", digits=0)
     for label, waits in measured["cancels"].items():
         run.report(

@@ -25,8 +25,8 @@ from tisc_desktop.jobs.workers.pool import Pool, Work
 from tisc_desktop.library import queries
 from tisc_desktop.library.database import Library
 from tisc_desktop.photos import failures
-from tisc_desktop.photos.scanned import decode_scanned
 from tisc_desktop.progress import silent
+from tisc_desktop.ui.threads import questions
 
 pytestmark = [pytest.mark.usefixtures("processes"), pytest.mark.skipif(os.name != "posix", reason="signals")]
 PHOTOS = 5
@@ -101,9 +101,9 @@ def test_a_photo_that_turns_deadly_keeps_its_faces_and_is_not_decoded_here(opene
     assert scan(opened, album, jobs=1).faces == PHOTOS
     with Library(tmp_path / "a.tisc") as library:
         photos = {photo.path: photo for photo in queries.photos(library, range(1, PHOTOS + 1)).values()}
-    assert decode_scanned(photos[album[1]]).width == 150
+    assert questions.decoded(photos[album[1]], 300).pixels.shape[1] == 150
     with pytest.raises(UserError, match="crashed the decoder"):
-        decode_scanned(photos[album[0]])
+        questions.decoded(photos[album[0]], 300)
 
 
 def test_a_drive_that_stalls_is_not_the_fault_of_its_files(tmp_path, monkeypatch):
@@ -144,12 +144,20 @@ def test_a_script_without_a_guard_runs_once_and_its_workers_end_when_it_is_kille
         "from tisc_desktop import open_library\n"
         "library = open_library(sys.argv[1], create=True)\n"
         "print(library.scan(sys.argv[2], models='none', faces='whole', jobs=1).faces, flush=True)\n"
-        "input()\n"
+        "from tests.jobs.workers import traps; from tisc_desktop.jobs.scan import rounds\n"
+        "rounds.read_file = traps.read_file\n"
+        "input(); library.scan(jobs=1)\n"
     )
     command = [sys.executable, script, tmp_path / "a.tisc", album[0].parent]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as parent:
         assert parent.stdout.readline() == f"{PHOTOS}\n"
         [worker] = psutil.Process(parent.pid).children()
+        save(album[0], together(7))
+        trap(album[0], "spin" if sys.platform == "linux" else "block")
+        print(file=parent.stdin, flush=True)
+        while not traps.visits(album[0]):
+            assert parent.poll() is None
+            time.sleep(0.05)
         parent.kill()
     assert ended(worker.pid)
 

@@ -45,6 +45,13 @@ def render(entries, *arguments):
     return _render(entries, *arguments)
 
 
+def decode(photo, longest_side):
+    from tisc_desktop.ui.threads.questions import _decode
+
+    spring(photo.path)
+    return _decode(photo, longest_side)
+
+
 def report(checkpoint):
     return os.getpid(), os.nice(0), os.environ["ORT_DISABLE_TELEMETRY"]
 

@@ -1,8 +1,6 @@
 """Advice for the review: who a face is, who else belongs to a person, what to merge, and what is odd."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +9,7 @@ from tisc_desktop.jobs.advice import knowledge
 from tisc_desktop.jobs.group import compared
 from tisc_desktop.library import constraints, looks, search
 from tisc_desktop.library.database import Library
+from tisc_desktop.records import Difference, Guess, MergeSuggestion
 from tisc_engine.advice.identification import Identifier
 from tisc_engine.advice.knowledge import EXCLUDED, NO_LABEL, Knowledge, positions
 from tisc_engine.advice.merges import MergeFinder, Question, merge_chance, telling
@@ -19,30 +18,6 @@ from tisc_engine.advice.parameters import AdviceParameters
 from tisc_engine.typicality import bisect, typicality
 
 __all__ = ["Advisor", "Difference", "Guess", "MergeSuggestion", "by_look"]
-
-
-class Guess(NamedTuple):
-    group_id: int
-    chance: float
-    sureness: int  # From 0, a long shot, to 3, nearly certain.
-
-
-@dataclass(frozen=True)
-class MergeSuggestion:
-    group_id: int  # The named side, or else the larger.
-    other_id: int | None  # None offers the ungrouped faces in `other_face_ids`, and no others.
-    face_ids: list[int]  # The most telling few of each side, the best first.
-    other_face_ids: list[int]
-    chance: float  # That the answer is yes.
-
-
-@dataclass(frozen=True)
-class Difference:
-    """Why two groups seem to be two people."""
-
-    pair: MergeSuggestion
-    shared_photos: int
-    contradicted: bool  # By an earlier answer, or by a birth date.
 
 
 Skipped = MergeSuggestion | tuple[int, int | None]

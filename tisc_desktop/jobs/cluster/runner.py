@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +53,7 @@ class ClusterRunner:
         self.check()
         try:
             # As bytes, which Dask neither searches for its own keys nor unpacks on the scheduler.
-            task = pickle.dumps((self._needs, path, pickle.dumps(function)))
+            task = pickle.dumps((self._needs, path, pickle.dumps(partial(_pickled, function))))
             future: Future[Any] = self._executor.submit(work_on_file, task)
         except Exception as error:
             if self._client.status == "running":
@@ -134,6 +135,11 @@ def _client(address: str) -> Any:
 
 def _named(name: object, address: str) -> str:
     return f"The worker {address}" if name in (None, address) else f"The worker “{name}” ({address})"
+
+
+def _pickled(function: Callable[..., Any], checkpoint: Callable[[], None]) -> bytes:
+    """So that the Dask worker needn't import what the result is made of."""
+    return pickle.dumps(function(checkpoint), pickle.HIGHEST_PROTOCOL)
 
 
 def work_on_file(task: bytes) -> tuple[bool, bytes]:

@@ -131,7 +131,7 @@ class _Local:
     def _run(self, function: Callable[[Checkpoint], Any], path: Path) -> Any:
         if workers.IN_PROCESS:
             return function(self._checkpoint)
-        return pickle.loads(supervised(pickle.dumps(function), path, self._checkpoint))
+        return supervised(pickle.dumps(function), path, self._checkpoint)
 
     def _checkpoint(self) -> None:
         if self._stopping.is_set():

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 import time
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,7 +22,7 @@ import psutil
 
 import tisc_desktop
 from tisc_desktop.jobs.workers import FULL_PRIORITY, WorkersLost
-from tisc_desktop.jobs.workers.messages import FROZEN_FLAG, GREETING, Channel, Kind
+from tisc_desktop.jobs.workers.messages import FROZEN_FLAG, GREETING, LIFELINE, Channel, Kind
 
 POLL_SECONDS = 0.1
 _IDLE_SECONDS = 20.0  # Then its memory is given back.
@@ -43,9 +44,16 @@ class WorkerProcess:
             flags = subprocess.CREATE_NO_WINDOW | priority
         pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
         try:
-            self._popen = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=nowhere, env=environment, creationflags=flags
-            )
+            with self._lifeline() as inherited:
+                self._popen = subprocess.Popen(
+                    command,
+                    stdin=pipe,
+                    stdout=pipe,
+                    stderr=nowhere,
+                    env=environment | {LIFELINE: "".join(map(str, inherited))},
+                    creationflags=flags,
+                    pass_fds=inherited,
+                )
         except OSError as error:
             raise WorkersLost(f"A worker process can't be started: {error.strerror}.") from error
         assert self._popen.stdout and self._popen.stdin
@@ -53,6 +61,19 @@ class WorkerProcess:
         self._channel = Channel(self._output, self._input)
         self._messages: SimpleQueue[tuple[Kind, Any]] = SimpleQueue()
         threading.Thread(target=self._listen, name="worker pipe", daemon=True).start()
+
+    @contextmanager
+    def _lifeline(self) -> Iterator[tuple[int, ...]]:
+        """A pipe that stays silent. When it closes, Linux ends the worker whatever that is doing."""
+        if sys.platform != "linux":
+            yield ()
+            return
+        theirs, ours = os.pipe()
+        weakref.finalize(self, os.close, ours)
+        try:
+            yield (theirs,)
+        finally:
+            os.close(theirs)
 
     @property
     def alive(self) -> bool:
@@ -155,10 +176,7 @@ if sys.platform != "win32":
 @contextmanager
 def borrowed(threads: int | None) -> Iterator[WorkerProcess]:
     """A worker with at most that many threads of linear algebra. If it is left busy, it is killed."""
-    environment = dict(os.environ) | {"ORT_DISABLE_TELEMETRY": "1", "PYINSTALLER_RESET_ENVIRONMENT": "1"}
-    if threads:
-        environment |= dict.fromkeys((*_THREAD_LIMITS, "OPENCV_FOR_THREADS_NUM"), str(threads))
-    worker = spares.take(_command(), environment)
+    worker = spares.take(_command(), _environment(threads))
     try:
         yield worker
     finally:
@@ -166,6 +184,18 @@ def borrowed(threads: int | None) -> Iterator[WorkerProcess]:
             worker.end()
         else:
             spares.keep(worker)
+
+
+def started(threads: int, *, urgent: bool) -> WorkerProcess:
+    """A worker that is the caller's to end."""
+    return WorkerProcess(_command(), _environment(threads) | ({FULL_PRIORITY: "1"} if urgent else {}))
+
+
+def _environment(threads: int | None) -> dict[str, str]:
+    environment = dict(os.environ) | {"ORT_DISABLE_TELEMETRY": "1", "PYINSTALLER_RESET_ENVIRONMENT": "1"}
+    if threads:
+        environment |= dict.fromkeys((*_THREAD_LIMITS, "OPENCV_FOR_THREADS_NUM"), str(threads))
+    return environment
 
 
 def _command() -> list[str]:

@@ -15,7 +15,7 @@ from queue import SimpleQueue
 
 from tisc_desktop.errors import Cancelled
 from tisc_desktop.jobs.workers import FULL_PRIORITY
-from tisc_desktop.jobs.workers.messages import GREETING, Channel, Kind, packed
+from tisc_desktop.jobs.workers.messages import GREETING, LIFELINE, Channel, Kind, packed
 from tisc_desktop.photos.pixel_budget import PixelBudget
 from tisc_desktop.progress import Step
 
@@ -29,6 +29,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which stops at a safe point.
     if sys.platform != "win32" and not os.environ.get(FULL_PRIORITY):
         os.nice(max(0, _NICENESS - os.nice(0)))
+    _end_with_parent()
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # What a library prints or reads must not get among the messages.
     nowhere = os.open(os.devnull, os.O_RDWR)
@@ -37,6 +38,16 @@ def main() -> None:
     outgoing.write(b"\n%b%d\n" % (GREETING, os.getpid()))
     outgoing.flush()
     _Server(Channel(incoming, outgoing), nowhere).serve()
+
+
+def _end_with_parent() -> None:
+    """By a signal, since a decoder may hang with the interpreter lock held."""
+    if sys.platform == "linux" and (lifeline := os.environ.pop(LIFELINE, "")):
+        import fcntl
+
+        signal.signal(signal.SIGIO, signal.SIG_DFL)
+        fcntl.fcntl(int(lifeline), fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(int(lifeline), fcntl.F_SETFL, os.O_ASYNC)
 
 
 class _Forwarding(QueueHandler):
@@ -67,19 +78,18 @@ class _Server:
             task, self._longest_silence = self._tasks.get()
             self._stage, self._reported_at = "", time.monotonic()
             self._set_alarm()
-            answer = self._answer(task)
+            self._answer(task)
             faulthandler.cancel_dump_traceback_later()
-            self._channel.send(*answer)
 
-    def _answer(self, task: bytes) -> tuple[Kind, bytes | None]:
+    def _answer(self, task: bytes) -> None:
         try:
             function = pickle.loads(task)  # Which imports its modules.
             self._channel.send(Kind.BEGUN)
-            return Kind.RESULT, pickle.dumps(function(self._report), pickle.HIGHEST_PROTOCOL)
+            self._channel.send(Kind.RESULT, function(self._report))
         except Cancelled:
-            return Kind.ERROR, None
+            self._channel.send(Kind.ERROR)
         except Exception as error:
-            return Kind.ERROR, packed(error)
+            self._channel.send(Kind.ERROR, packed(error))
 
     def _listen(self) -> None:
         try:
@@ -107,7 +117,7 @@ class _Server:
             self._channel.send(Kind.STEP, step)
 
     def _set_alarm(self) -> None:
-        """Ends an orphan whose decoder hangs with the interpreter lock held, which `_listen` can't."""
+        """Where there is no lifeline, this ends an orphan that hangs with the interpreter lock held."""
         if self._longest_silence:
             faulthandler.dump_traceback_later(self._longest_silence, exit=True, file=self._nowhere)
 

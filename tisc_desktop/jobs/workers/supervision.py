@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -27,7 +28,7 @@ class Limits:
     busy_seconds: float = 120  # Both on the clock and of processor time.
     blocked_seconds: float = 60
     blocked_share: float = 0.003  # A worker that gets less of a core than this is waiting for something.
-    orphan_seconds: float = 1800  # Then it ends itself, in case nobody watches it any more.
+    orphan_seconds: float = 600  # Then it ends itself, in case nobody watches it any more.
     memory_share: float = 0.5  # Of the machine's.
     least_free_share: float = 0.03  # With less free, a worker above `large_bytes` is stopped too.
     large_bytes: int = 3 << 30  # More than the largest photo that is accepted needs.
@@ -38,8 +39,8 @@ _room = PixelBudget(_LARGE_PIXELS_AT_ONCE)
 _turns = PixelBudget(_EVERY_TURN)  # A first attempt takes one, and a second takes them all.
 
 
-def supervised(task: bytes, path: Path, checkpoint: Callable[[], None] = lambda: None) -> bytes:
-    """The pickled result of a pickled task, or `WorkerDied`.
+def supervised(task: bytes, path: Path, checkpoint: Callable[[], None] = lambda: None) -> Any:
+    """The result of a pickled task, or `WorkerDied`.
 
     A worker may die of another's greed or by a stray signal, so a file is blamed only if it happens again
     while no other file is being read.
@@ -69,18 +70,26 @@ def _read_through(path: Path, checkpoint: Callable[[], None]) -> None:
             checkpoint()
 
 
-def _attempt(task: bytes, checkpoint: Callable[[], None]) -> bytes:
+def _attempt(task: bytes, checkpoint: Callable[[], None]) -> Any:
     checkpoint()
-    with ExitStack() as room, borrowed(threads=1) as worker:
-        worker.begin(task, LIMITS.orphan_seconds)
-        watch = None
+    with borrowed(threads=1) as worker:
+        return answer(worker, task, checkpoint)
+
+
+def answer(
+    worker: WorkerProcess, task: bytes, checkpoint: Callable[[], None], *, limited: bool = True
+) -> Any:
+    """One attempt. The caller ends a worker that is left busy."""
+    worker.begin(task, LIMITS.orphan_seconds if limited else None)
+    watch = None
+    with ExitStack() as room:
         while True:
             kind, content = worker.receive()
             match kind:
-                case Kind.BEGUN:  # A slow start is no fault of the file.
+                case Kind.BEGUN if limited:  # A slow start is no fault of the file.
                     watch = _Watch(worker)
                 case Kind.RESULT:
-                    return bytes(content)
+                    return content
                 case Kind.ERROR:
                     raise unpacked(content)
                 case Kind.ENDED:

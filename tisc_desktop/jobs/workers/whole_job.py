@@ -12,31 +12,40 @@ from tisc_desktop.jobs import workers
 from tisc_desktop.jobs.workers import Workers, WorkersLost
 from tisc_desktop.jobs.workers.messages import Kind, unpacked
 from tisc_desktop.jobs.workers.process import WorkerProcess, borrowed
+from tisc_desktop.library import stand_ins
 from tisc_desktop.library.database import Library
 from tisc_desktop.progress import Progress, Step
 
 Result = TypeVar("Result")
 
 # A cancelled job that reaches no checkpoint in this time is deep in a library's routine. It is killed,
-# which the library and an export folder survive as they do a power cut.
-_PATIENCE_SECONDS = 1.0
+# which the library survives as it does a power cut.
+_PATIENCE_SECONDS = 0.5
+_PATIENCE_WITH_FILES_SECONDS = 10.0  # A job that is killed while it writes leaves a temporary file behind.
 
 
 def run(
-    path: Path, work: Callable[[Library, Progress], Result], choice: Workers, title: str, progress: Progress
+    path: Path,
+    work: Callable[[Library, Progress], Result],
+    choice: Workers,
+    title: str,
+    progress: Progress,
+    *,
+    writes_files: bool = False,
 ) -> Result:
     """`work` and its result must pickle. `title` is the stage until the job reports one."""
     task = partial(_on_library, path, work, choice)
-    if workers.IN_PROCESS:
+    # A second process would upgrade a second copy of an old, read-only library.
+    if workers.IN_PROCESS or (path.exists() and stand_ins.is_made(path.resolve())):
         return task(progress)
     with borrowed(choice.jobs) as worker:
         worker.begin(pickle.dumps(task))
-        latest = Step(title)
+        latest, patience = Step(title), _PATIENCE_SECONDS
         while True:
             kind, content = worker.receive()
             match kind:
                 case Kind.RESULT:
-                    result: Result = pickle.loads(content)
+                    result: Result = content
                     return result
                 case Kind.ERROR:
                     raise unpacked(content) if content else Cancelled
@@ -47,10 +56,11 @@ def run(
                     )
                 case Kind.STEP:
                     latest = Step(content.stage, content.done, content.total)
+                    patience = _PATIENCE_WITH_FILES_SECONDS if writes_files else patience
             try:
                 progress(content if kind is Kind.STEP else latest)
             except Cancelled:
-                _stop(worker)
+                _stop(worker, patience)
                 raise
 
 
@@ -61,10 +71,10 @@ def _on_library(
         return work(library, progress)
 
 
-def _stop(worker: WorkerProcess) -> None:
+def _stop(worker: WorkerProcess, patience: float) -> None:
     """A job that has noticed gets the time to save what it has, and to tidy up."""
     worker.send(Kind.CANCEL)
-    deadline, noticed = time.monotonic() + _PATIENCE_SECONDS, False
+    deadline, noticed = time.monotonic() + patience, False
     while worker.busy and (noticed or time.monotonic() < deadline):
         kind, _ = worker.receive()
         noticed |= kind is Kind.STOPPING

@@ -101,19 +101,22 @@ class Scope:
         A `heavy` one runs in a worker process, so its work and its result must pickle.
         """
         if (path := self.session.path) is not None:
-            run = (
-                in_worker_process(path, work, title, self.context.number(JOBS, 0))
-                if heavy
-                else on_library(path, work)
-            )
+            run = on_library(path, work)
+            if heavy:
+                jobs, writes_files = self.context.number(JOBS, 0), worker is self.context.file_worker
+                run = in_worker_process(path, work, title, jobs, writes_files=writes_files)
             worker.add(Job(title, run, then, otherwise, resumable))
 
     def write_files(self, title: str, work: Callable[[Library, Progress], str], folder: Path | None) -> None:
-        """Run a job that returns its summary, and offer the folder that it wrote."""
+        """Run a heavy job that returns its summary, and offer the folder that it wrote."""
         offer = None if folder is None else ("Open Folder", partial(file_manager.open_folder, folder))
         self.notices.withdraw("files")
         self.run(
-            self.context.file_worker, title, work, lambda summary: self.notices.post("files", summary, offer)
+            self.context.file_worker,
+            title,
+            work,
+            lambda summary: self.notices.post("files", summary, offer),
+            heavy=True,
         )
 
     def erase(

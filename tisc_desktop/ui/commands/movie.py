@@ -6,11 +6,10 @@ from pathlib import Path
 from pathvalidate import sanitize_filename
 from PySide6.QtWidgets import QFileDialog
 
-from tisc_desktop.library.database import Library
-from tisc_desktop.progress import Progress
 from tisc_desktop.ui import file_manager
 from tisc_desktop.ui.commands.command import Scope, command
 from tisc_desktop.ui.dialogs.movie import MovieDialog
+from tisc_desktop.ui.threads import tasks
 
 _FILES = {
     "movie": ("Save Movie", "{}.mp4", "MP4 movie (*.mp4)"),
@@ -38,13 +37,7 @@ def _save(scope: Scope, dialog: MovieDialog, kind: str) -> None:
         path = completed
     scope.context.settings.setValue("movie/folder", str(path.parent))
 
-    def write(library: Library, progress: Progress) -> str:
-        from tisc_desktop.jobs.movie import saving
-
-        save = {"movie": saving.save_movie, "poster": saving.save_poster, "average": saving.save_average}[
-            kind
-        ]
-        return save(library, reel, path, options, progress).summary
+    write = partial(tasks.save_movie, kind=kind, reel=reel, path=path, options=options)
 
     def report(summary: str) -> None:
         dialog.say(summary)
@@ -52,4 +45,6 @@ def _save(scope: Scope, dialog: MovieDialog, kind: str) -> None:
 
     dialog.say("")
     dialog.player.play(False)
-    scope.run(scope.context.file_worker, title.replace("Save", "Saving the").capitalize(), write, report)
+    scope.run(
+        scope.context.file_worker, title.replace("Save", "Saving the").capitalize(), write, report, heavy=True
+    )

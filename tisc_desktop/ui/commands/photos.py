@@ -7,7 +7,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog
 
-from tisc_desktop.jobs import copy_photos as copying
 from tisc_desktop.jobs.copy_photos import CopyOptions
 from tisc_desktop.library import decisions, queries, search
 from tisc_desktop.library.database import Library
@@ -16,6 +15,7 @@ from tisc_desktop.ui import file_manager
 from tisc_desktop.ui.commands.command import Command, Scope, Situation, command, in_photo
 from tisc_desktop.ui.context import Place, View
 from tisc_desktop.ui.dialogs.copy_photos import CopyDialog
+from tisc_desktop.ui.threads import tasks
 
 
 def _has_photos(now: Situation) -> bool:
@@ -47,7 +47,7 @@ def copy_photos(scope: Scope) -> None:
     def start(photo_ids: list[int], options: CopyOptions, out: Path) -> None:
         scope.write_files(
             "Copying",
-            lambda library, progress: copying.copy_photos(library, photo_ids, out, progress, options).summary,
+            partial(tasks.copy_photos, photo_ids=photo_ids, out=out, options=options),
             out.parent if options.zipped else out,
         )
 

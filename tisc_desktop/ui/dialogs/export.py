@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPixmap
@@ -24,24 +24,21 @@ from PySide6.QtWidgets import (
 
 from tisc_desktop.errors import UserError
 from tisc_desktop.export.options import MARGIN_RANGE, PRESET_SIZES, SIZE_RANGE, ExportOptions
+from tisc_desktop.jobs.workers import resident
 from tisc_desktop.library.database import Library
 from tisc_desktop.ui import rendering, widgets
 from tisc_desktop.ui.context import Context
 from tisc_desktop.ui.dialogs.dialog import Dialog, form
+from tisc_desktop.ui.threads import questions
 from tisc_desktop.wording import counted
-
-if TYPE_CHECKING:
-    from tisc_desktop.jobs.export import Preview
 
 _PREVIEWS = 7
 _PREVIEW_SIDE = 100
 _CHOSEN = "chosen"
 
 
-def _preview(library: Library, options: ExportOptions) -> "Preview":
-    from tisc_desktop.jobs.export import preview
-
-    return preview(library, options, _PREVIEWS)
+def _preview(library: Library, options: ExportOptions) -> questions.Preview:
+    return resident.compute(library, partial(questions.export_preview, options=options, count=_PREVIEWS))
 
 
 class ExportDialog(Dialog):
@@ -270,7 +267,7 @@ class ExportDialog(Dialog):
             key="preview",
         )
 
-    def _show(self, preview: "Preview") -> None:
+    def _show(self, preview: questions.Preview) -> None:
         if self._closed:
             return
         ratio = self.devicePixelRatioF()

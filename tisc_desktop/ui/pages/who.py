@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedLayout
 
+from tisc_desktop.jobs.workers import resident
 from tisc_desktop.library import hints
 from tisc_desktop.library.database import Library
 from tisc_desktop.ui import actions, widgets
@@ -13,6 +14,7 @@ from tisc_desktop.ui.context import Context, Place
 from tisc_desktop.ui.guesses import SURENESS
 from tisc_desktop.ui.pages.page import MARGINS, Page, inset
 from tisc_desktop.ui.pages.review.bar import ToolBar
+from tisc_desktop.ui.threads import questions
 from tisc_desktop.ui.widgets import STRETCH
 from tisc_desktop.ui.widgets.grids import FaceGrid
 from tisc_desktop.ui.widgets.name_edit import NameEdit
@@ -26,9 +28,9 @@ _FACE_COMMANDS = ("confirm", "reject", "move", "new_group", "ignore", "not_a_fac
 
 
 def _read(group_id: int, library: Library) -> tuple[list[int], list[hints.Hint]]:
-    from tisc_desktop.jobs.advice import by_look
-
-    return by_look(library, group_id), hints.names_for(library, group_id)
+    return resident.compute(library, partial(questions.by_look, group_id=group_id)), hints.names_for(
+        library, group_id
+    )
 
 
 class WhoPage(Page):

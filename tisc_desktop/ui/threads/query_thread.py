@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QThread, Signal
 
+from tisc_desktop.errors import Cancelled
+from tisc_desktop.jobs.workers import resident
 from tisc_desktop.library.database import Library
 
 T = TypeVar("T")
@@ -85,12 +87,18 @@ class QueryThread(QThread):
 
     def run(self) -> None:
         library = None
-        while (task := self._next()) is not None:
-            try:
-                library = library or Library(task.path)
-                self._done.emit(task, task.work(library), None)
-            except Exception as error:
-                self._done.emit(task, None, error)
+
+        def checkpoint() -> None:
+            if self._stopping and task and not task.essential:
+                raise Cancelled
+
+        with resident.serving_this_thread(checkpoint):
+            while (task := self._next()) is not None:
+                try:
+                    library = library or Library(task.path)
+                    self._done.emit(task, task.work(library), None)
+                except Exception as error:
+                    self._done.emit(task, None, error)
         if library is not None:
             library.close()
 

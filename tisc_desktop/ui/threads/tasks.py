@@ -1,9 +1,10 @@
-"""The jobs as the window's threads call them.
+"""The jobs as the window's workers call them.
 
 Each imports its job when it runs: the window must appear before OpenCV, SciPy and the rest have loaded.
 The heavy ones run in a worker process, which imports this module, so it must not import Qt.
 """
 
+import pickle
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,6 +15,9 @@ from tisc_desktop.progress import Progress
 
 if TYPE_CHECKING:
     from tisc_desktop.export.options import ExportOptions
+    from tisc_desktop.jobs.copy_photos import CopyOptions
+    from tisc_desktop.jobs.movie.options import MovieOptions
+    from tisc_desktop.jobs.movie.reel import Reel
     from tisc_desktop.jobs.scan import ScanReport
 
 
@@ -41,6 +45,30 @@ def export(
 
 def group(library: Library, progress: Progress, *, options: GroupOptions) -> str:
     return saved_options.group_and_save(library, options, progress, in_window=True).summary
+
+
+def copy_photos(
+    library: Library, progress: Progress, *, photo_ids: list[int], out: Path, options: "CopyOptions"
+) -> str:
+    from tisc_desktop.jobs import copy_photos
+
+    return copy_photos.copy_photos(library, photo_ids, out, progress, options).summary
+
+
+def save_movie(
+    library: Library, progress: Progress, *, kind: str, reel: "Reel", path: Path, options: "MovieOptions"
+) -> str:
+    from tisc_desktop.jobs.movie import saving
+
+    save = {"movie": saving.save_movie, "poster": saving.save_poster, "average": saving.save_average}[kind]
+    return save(library, reel, path, options, progress).summary
+
+
+def find_repeats(library: Library, progress: Progress) -> bytes:
+    """Pickled, since the window only hands them on to `questions.audit`."""
+    from tisc_desktop.jobs.audit import run
+
+    return pickle.dumps(run.find_repeats(library, progress))
 
 
 def fill_with_sample(library: Library, progress: Progress) -> None:

@@ -38,14 +38,15 @@ def on_library(path: Path, work: Callable[[Library, Progress], Any]) -> Callable
 
 
 def in_worker_process(
-    path: Path, work: Callable[[Library, Progress], Any], title: str, jobs: int
+    path: Path, work: Callable[[Library, Progress], Any], title: str, jobs: int, *, writes_files: bool = False
 ) -> Callable[[Progress], Any]:
     """The thread only passes on progress and cancel. `jobs` is the setting, where 0 is automatic."""
 
     def run(progress: Progress) -> Any:
         from tisc_desktop.jobs.workers import Workers, whole_job
 
-        return whole_job.run(path, work, Workers(jobs if jobs > 0 else None), title, progress)
+        choice = Workers(jobs if jobs > 0 else None)
+        return whole_job.run(path, work, choice, title, progress, writes_files=writes_files)
 
     return run
 

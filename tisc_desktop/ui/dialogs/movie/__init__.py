@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from tisc_desktop.jobs.movie import timing
 from tisc_desktop.jobs.movie.options import MOST_FACES, MovieOptions
+from tisc_desktop.jobs.workers import resident
 from tisc_desktop.library import movies
 from tisc_desktop.library.database import Library
 from tisc_desktop.records import Group
@@ -20,6 +21,7 @@ from tisc_desktop.ui.dialogs.dialog import Dialog
 from tisc_desktop.ui.dialogs.movie.player import Player
 from tisc_desktop.ui.dialogs.movie.settings import Settings
 from tisc_desktop.ui.rendering import Look
+from tisc_desktop.ui.threads import questions
 from tisc_desktop.ui.widgets.activity import Activity
 from tisc_desktop.ui.widgets.grids import FaceGrid
 from tisc_desktop.wording import counted
@@ -112,10 +114,9 @@ class MovieDialog(Dialog):
         group_id, count, changed = self.person.id, self.settings.options.count, self._edits
 
         def load(library: Library) -> tuple["Reel", movies.Edits]:
-            from tisc_desktop.jobs.movie import reel
-
             edits = changed or movies.edits(library, group_id)
-            return reel.load(library, group_id, count, edits), edits
+            work = partial(questions.movie_reel, group_id=group_id, count=count, edits=edits)
+            return resident.compute(library, work), edits
 
         self.reel = None
         self._show_state()
@@ -143,12 +144,11 @@ class MovieDialog(Dialog):
     def _draw(self, reel: "Reel", order: list[int], options: MovieOptions) -> None:
         slide = reel.slides[order[0]]
 
-        def draw(_: Library) -> QImage:
-            from tisc_desktop.jobs.movie import stills
-
-            stage = stills.stage_for(reel.slides, options)
-            still = stills.draw(slide, stage, options)
-            return rendering.to_qimage(still.pixels).convertToFormat(QImage.Format.Format_RGB32)
+        def draw(library: Library) -> QImage:
+            still = resident.compute(
+                library, partial(questions.movie_still, reel=reel, slide=slide, options=options)
+            )
+            return rendering.to_qimage(still).convertToFormat(QImage.Format.Format_RGB32)
 
         def keep(still: QImage) -> None:
             self.player.stills[slide.face_id] = still

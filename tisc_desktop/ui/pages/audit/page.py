@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QPushButton, QStackedLayout
@@ -12,34 +10,16 @@ from PySide6.QtWidgets import QPushButton, QStackedLayout
 from tisc_desktop.errors import Cancelled
 from tisc_desktop.jobs.audit import findings
 from tisc_desktop.jobs.audit.findings import Finding, Kind
-from tisc_desktop.library.database import Library
-from tisc_desktop.progress import Progress
 from tisc_desktop.ui import widgets
 from tisc_desktop.ui.context import Context, Place, View
 from tisc_desktop.ui.pages.audit.evidence import Evidence
 from tisc_desktop.ui.pages.audit.finding_list import FindingList
 from tisc_desktop.ui.pages.audit.wording import KIND_TITLES, wording
 from tisc_desktop.ui.pages.page import MARGINS, Page
-from tisc_desktop.ui.threads.worker import Job, on_library
+from tisc_desktop.ui.threads import questions, tasks
+from tisc_desktop.ui.threads.worker import JOBS, Job, in_worker_process
 from tisc_desktop.ui.widgets import STRETCH
 from tisc_desktop.wording import counted
-
-if TYPE_CHECKING:
-    from tisc_desktop.export.duplicates import Repeat
-    from tisc_desktop.jobs.audit.run import Audit
-
-
-def _find_repeats(library: Library, progress: Progress) -> "list[Repeat]":
-    from tisc_desktop.jobs.audit.run import find_repeats
-
-    return find_repeats(library, progress)
-
-
-def _audit(path: Path, repeats: "list[Repeat]") -> "Audit":
-    from tisc_desktop.jobs.audit.run import audit
-
-    with Library(path) as library:
-        return audit(library, repeats=repeats)
 
 
 class AuditPage(Page):
@@ -47,7 +27,7 @@ class AuditPage(Page):
         super().__init__(context)
         self._findings: list[Finding] | None = None
         self._shown: Finding | None = None
-        self._repeats: list[Repeat] = []
+        self._repeats: bytes | None = None
         self._searched: object = None  # What the library held at the last search for copies.
         self._searching = False
         self._answers_under_way = 0
@@ -97,7 +77,7 @@ class AuditPage(Page):
         return button
 
     def _forget(self) -> None:
-        self._findings, self._repeats, self._searched, self._searching = None, [], None, False
+        self._findings, self._repeats, self._searched, self._searching = None, None, None, False
         self._answers_under_way = 0
         self._list()
 
@@ -112,12 +92,11 @@ class AuditPage(Page):
         held = session.summary.photos, sum(session.summary.states.values())
         if held != self._searched and not (self._searching or self.context.library_worker.busy):
             self._searched, self._searching = held, True
-            work = on_library(path, _find_repeats)
+            work = in_worker_process(path, tasks.find_repeats, "Auditing", self.context.number(JOBS, 0))
             self.context.file_worker.add(Job("Auditing", work, self._take_repeats, self._search_failed, True))
-        repeats = self._repeats
-        session.advise(lambda _: _audit(path, repeats), self._take, key="audit")
+        session.compute(partial(questions.audit, repeats=self._repeats), self._take, key="audit")
 
-    def _take_repeats(self, repeats: "list[Repeat]") -> None:
+    def _take_repeats(self, repeats: bytes) -> None:
         self._repeats, self._searching = repeats, False
         self.refresh()
 
@@ -127,7 +106,7 @@ class AuditPage(Page):
         if not isinstance(error, Cancelled):
             self.context.session.failed.emit(error)
 
-    def _take(self, audit: "Audit") -> None:
+    def _take(self, audit: questions.Audited) -> None:
         if self._answers_under_way:
             return  # It may be older than they are.
         notes = [f"{len(audit.findings):,} open"]

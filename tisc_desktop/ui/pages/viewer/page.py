@@ -1,5 +1,7 @@
 """The photo view: the canvas, the photo's faces beside it, and the way to the next photo."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QImage
@@ -7,6 +9,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from tisc_desktop.errors import UserError
 from tisc_desktop.geometry import Box, GreenBox
+from tisc_desktop.jobs.workers import resident
 from tisc_desktop.library import decisions, queries, search
 from tisc_desktop.library.database import Library
 from tisc_desktop.library.dates import PhotoDate, of_photos
@@ -17,6 +20,7 @@ from tisc_desktop.ui.pages.page import Page
 from tisc_desktop.ui.pages.viewer import slideshow
 from tisc_desktop.ui.pages.viewer.canvas import Layer, PhotoCanvas
 from tisc_desktop.ui.rendering import Look
+from tisc_desktop.ui.threads import questions
 from tisc_desktop.ui.widgets.grids import FaceGrid, caption_of
 from tisc_desktop.ui.widgets.name_edit import NameEdit
 
@@ -43,10 +47,8 @@ def _contents(library: Library, photo_id: int) -> _Contents:
 
 
 def _decoded(photo: Photo, longest_side: int) -> Layer | str:
-    from tisc_desktop.photos.decode import decode
-
     try:
-        decoded = decode(photo.path, longest_side=longest_side, time=photo.time)
+        decoded = questions.decoded(photo, longest_side)
     except UserError as error:
         return str(error)
     image = rendering.to_qimage(decoded.pixels).convertToFormat(QImage.Format.Format_RGB32)
@@ -286,9 +288,7 @@ class PhotoPage(Page):
         """The name field takes the keys at once, or a name typed meanwhile would run as commands."""
 
         def draw(library: Library) -> None:
-            from tisc_desktop.jobs.draw_face import draw_face
-
-            drawn.append(draw_face(library, photo_id, box))
+            drawn.append(resident.compute(library, partial(questions.draw_face, photo_id=photo_id, box=box)))
 
         def choose(_: None) -> None:
             self._wanted_face = drawn[0]
