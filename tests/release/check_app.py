@@ -3,10 +3,13 @@
 import os
 import shutil
 import socket
+import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.release import running
@@ -14,6 +17,7 @@ from tests.release.running import DIST, archive, bare_environment, output, real_
 from tests.release.user import User
 from tests.shared import shared
 from tisc_desktop import __version__
+from tisc_desktop.jobs.workers.messages import FROZEN_FLAG
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="checks the Linux packages")
 
@@ -73,6 +77,56 @@ def test_models_tags_videos_and_rarer_formats_work_in_the_bundle(app, tmp_path):
     assert "RAW file is damaged" in problems and len(problems.splitlines()) == 1
 
 
+def workers_of(process):
+    found = []
+    with suppress(psutil.Error):
+        for child in psutil.Process(process.pid).children(recursive=True):
+            found += [child] if child.cmdline()[1:] == [FROZEN_FLAG] else []
+    return found
+
+
+def have_ended(workers):
+    """A container may have no first process that clears orphans away."""
+    _, left = psutil.wait_procs(workers, timeout=5)
+    return all(worker.status() == psutil.STATUS_ZOMBIE for worker in left)
+
+
+def test_a_scan_outlives_a_worker_of_the_bundle(app, tmp_path):
+    photos, library = real_photos(tmp_path / "photos"), tmp_path / "album.tisc"
+    environment = bare_environment(tmp_path / "home")
+    command = (app / "tisc", "scan", photos, "--library", library, "--models", "none", "--jobs", "1")
+    with started(*command, env=environment) as scan:
+        (worker,) = running.until(lambda: workers_of(scan), "it had a worker", scan, pause=0.02)
+        worker.kill()
+        assert scan.wait(120) == 0
+    assert output(app / "tisc", "problems", "--library", library, env=environment) == ""
+
+
+def test_the_window_has_workers_that_end_with_it(app, tmp_path):
+    photos = real_photos(tmp_path / "photos")
+    environment = bare_environment(tmp_path / "home") | {"QT_QPA_PLATFORM": "offscreen"}
+    command = (app / "tisc-desktop", photos, "--library", tmp_path / "album.tisc", "--models", "none")
+    with started(*command, env=environment) as window:
+        # One runs the job, and starts those that read the photos.
+        running.until(
+            lambda: any(map(workers_of, workers_of(window))), "its worker had workers", window, pause=0.05
+        )
+        workers = workers_of(window)
+        window.kill()
+    assert have_ended(workers)
+    assert running.logged(environment) == ""
+
+
+def test_the_bundle_says_that_it_has_no_dask(app, tmp_path):
+    photos, library = real_photos(tmp_path / "photos", each=2), tmp_path / "album.tisc"
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        command = (app / "tisc", "scan", photos, "--library", library, "--scheduler", address)
+        done = subprocess.run(command, capture_output=True, env=bare_environment(tmp_path / "home"))
+    assert (done.returncode, b"needs Dask" in done.stderr) == (1, True)
+
+
 @linux_only
 def test_the_bundle_can_download_through_a_socks_proxy(app, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as proxy:
@@ -108,6 +162,8 @@ def test_the_bundle_has_its_notices_and_no_ballast(app):
         "*Qt6Network*",
         "libgtk*",
         "haarcascade_eye*",
+        "dask",
+        "distributed",
         "pandas",
         "pytest",
     ):

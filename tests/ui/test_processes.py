@@ -59,13 +59,13 @@ def test_the_window_outlives_a_photo_that_crashes_its_thumbnail_and_leaves_one_t
     app.settle()
     app.painted(app.pages.photos.grid)
     for photo in photos[:2]:
-        app.pages.go(Place(View.PHOTO, (ids[photo],)))
+        app.pages.go(Place(View.PHOTO, (ids[photo],), ids[photo]))
         app.settle()
         assert (CRASHED in app.pages.photo.hint.text()) == (photo == photos[0])
     assert len(traps.visits(photos[0])) == 1
 
     Path(f"{photos[2]}.trap").write_text("spin")
-    app.pages.go(Place(View.PHOTO, (ids[photos[2]],)))
+    app.pages.go(Place(View.PHOTO, (ids[photos[2]],), ids[photos[2]]))
     app.wait_for(lambda: traps.visits(photos[2]))
     app.close()
     spares.end()

@@ -66,6 +66,8 @@ class ClusterRunner:
             succeeded, content = future.result()
         except distributed.KilledWorker as error:
             raise WorkersLost(f"The cluster keeps losing its workers. {_RESUME}") from error
+        except ImportError as error:
+            raise WorkersLost(f"A worker that joined later can't run TISC Desktop ({error}).") from error
         except (CancelledError, OSError) as error:
             raise self._scheduler_lost() from error
         if not succeeded:
