@@ -87,9 +87,7 @@ def cores(run: Run) -> None:
     run.report("Two cores against one", one / two, unit="×", digits=2)
     run.report("… in the worst run", min(one / two), unit="×", digits=2, target=at_least(1.8))
     run.report("Photos a second on one core", CAMERA_PHOTOS / one)
-    run.note(
-        f"{CAMERA_PHOTOS} photos with one face each. The writer and its workers, already started, share the cores."
-    )
+    run.note(f"{CAMERA_PHOTOS} portraits. The writer and its workers, already started, share the cores.")
 
 
 @row("cluster")
