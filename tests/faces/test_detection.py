@@ -14,9 +14,11 @@ from tests.shared import shared
 from tisc_desktop.faces import models
 from tisc_desktop.faces.patches import open_patch
 from tisc_desktop.faces.picture import Picture, scaling
-from tisc_desktop.faces.search import Search, find_faces
+from tisc_desktop.faces.search import Search, Upright, find_faces
+from tisc_desktop.faces.viola_jones import ViolaJones
 from tisc_desktop.geometry import FACE_POINTS, Box, GreenBox, apply
-from tisc_desktop.jobs.scan.examination import examine
+from tisc_desktop.jobs.scan.examination import examine, upright_by_date
+from tisc_desktop.photos.dates import DateSource, from_parts
 from tisc_desktop.photos.decode import decode
 from tisc_desktop.records import FacesMode, Origin
 from tisc_engine.transforms import invert
@@ -198,4 +200,38 @@ def test_a_panorama_gives_all_its_faces(tall):
 
 def test_a_video_frame_is_not_searched_on_its_side(tmp_path):
     path = save(tmp_path / "a.png", placed(together(0, 1), (400, 400), 1, 90))
-    assert (len(found_in(path, BUILT_IN)), found_in(path, BUILT_IN, upright_only=True)) == (2, [])
+    assert (len(found_in(path, BUILT_IN)), found_in(path, BUILT_IN, upright=Upright.CERTAIN)) == (2, [])
+
+
+@pytest.mark.parametrize("degrees", [65, 90, 180, 270])
+def test_a_large_face_is_found_even_if_the_camera_was_wrong_about_up(tmp_path, degrees):
+    path = save(tmp_path / "a.png", placed(portrait(0), (800, 600), 2, degrees))
+    [face] = found_in(path, models.load(shared("models")), upright=Upright.SENSED)
+    assert degrees_from(face, degrees) < 25
+
+
+def test_the_surer_a_photo_is_to_be_upright_the_less_of_it_is_swept(monkeypatch):
+    swept = dict.fromkeys(Upright, 0)
+    for upright in Upright:
+
+        def count(pixels, _largest, upright=upright):
+            swept[upright] += pixels.size
+            return []
+
+        monkeypatch.setattr(ViolaJones, "sweep", staticmethod(count))
+        picture = Picture(np.zeros((1500, 2000, 3), np.uint8), np.eye(2, 3))
+        Search(BUILT_IN.detector, picture, lambda: None, upright).whole_photo()
+    assert swept[Upright.UNKNOWN] > 1.5 * swept[Upright.LIKELY] > 2 * swept[Upright.SENSED]
+
+
+@pytest.mark.parametrize(
+    ("date", "expected"),
+    [
+        (None, Upright.UNKNOWN),
+        (from_parts(DateSource.ORIGINAL, 2004, 5, 6), Upright.LIKELY),
+        (from_parts(DateSource.EDITED, 2020, 5, 6), Upright.LIKELY),
+        (from_parts(DateSource.ORIGINAL, 2020, 5, 6), Upright.SENSED),
+    ],
+)
+def test_only_a_modern_camera_is_trusted_to_know_which_way_is_up(date, expected):
+    assert upright_by_date(date) == expected

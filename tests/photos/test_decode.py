@@ -1,3 +1,4 @@
+import io
 import struct
 import threading
 import zlib
@@ -6,13 +7,13 @@ import numpy as np
 import pillow_heif
 import pillow_jxl  # noqa: F401 - lets Pillow write it
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms
 
 from tests.photos.files import png_with_late_exif, save_oriented, write_dng
 from tests.shared import shared
 from tisc_desktop.errors import UserError
 from tisc_desktop.geometry import apply
-from tisc_desktop.photos.decode import decode, read_header
+from tisc_desktop.photos.decode import decode, read_header, unpack
 from tisc_desktop.photos.pixel_budget import PixelBudget
 
 pillow_heif.register_heif_opener()
@@ -37,6 +38,23 @@ def test_every_orientation_comes_out_upright(tmp_path, suffix, orientation):
     assert (decoded.width, decoded.height, decoded.orientation) == (203, 101, orientation)
     assert difference(decoded.pixels, ramps()) < 2
     assert read_header(path).width == 203
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_part_is_the_same_as_in_the_whole_across_many_strips(tmp_path, monkeypatch, orientation):
+    monkeypatch.setattr("tisc_desktop.photos.decode._STRIP_PIXELS", 1000)
+    with unpack(save_oriented(tmp_path / "photo.png", ramps(), orientation)) as photo:
+        assert photo.shape == ramps().shape
+        assert np.array_equal(photo[7:90, 30:500], ramps()[7:90, 30:])
+
+
+def test_the_shortcut_for_display_p3_gives_the_colours_of_little_cms(tmp_path):
+    with Image.open(shared("data/formats/pillow_heif/arrow.heic")) as iphone:
+        display_p3 = iphone.info["icc_profile"]
+    noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (100, 100, 3), np.uint8))
+    noise.save(tmp_path / "wide.png", icc_profile=display_p3)
+    expected = ImageCms.profileToProfile(noise, io.BytesIO(display_p3), ImageCms.createProfile("sRGB"))
+    assert np.abs(decode(tmp_path / "wide.png").pixels.astype(int) - np.asarray(expected)).max() <= 2
 
 
 def _best(suffix):

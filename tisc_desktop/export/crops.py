@@ -1,6 +1,7 @@
 """Resample a turned square of a picture, without aliasing."""
 
 import math
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -8,8 +9,12 @@ import numpy as np
 from tisc_desktop.export import padding
 from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.geometry import FACE_CORNERS, apply
+from tisc_desktop.photos.decode import Unpacked
 from tisc_engine.transforms import compose, invert
 
+Pixels = np.ndarray | Unpacked
+
+_STRIP_PIXELS = 1 << 22
 _LOBES = 3
 # A Lanczos kernel grows with the reduction, so averaging whole blocks does the first part of a large one.
 _LEAST_LANCZOS_REDUCTION = 3
@@ -21,7 +26,7 @@ _JPEG_SETTINGS = (
 )
 
 
-def render(pixels: np.ndarray, to_picture: np.ndarray, options: ExportOptions) -> np.ndarray:
+def render(pixels: Pixels, to_picture: np.ndarray, options: ExportOptions) -> np.ndarray:
     """The exported image, RGB or grey. `to_picture` is a similarity from its pixels to `pixels`."""
     image = resample(pixels, to_picture, options.side, padding.BORDERS[options.filling])
     corners = apply(to_picture, _corners(options.side))
@@ -38,13 +43,11 @@ def encode(image: np.ndarray, options: ExportOptions) -> bytes:
     ].tobytes()
 
 
-def resample(pixels: np.ndarray, to_picture: np.ndarray, side: int, border: int) -> np.ndarray:
+def resample(pixels: Pixels, to_picture: np.ndarray, side: int, border: int) -> np.ndarray:
     reduction = _scale(to_picture)
     first, last = _needed(pixels, apply(to_picture, _corners(side)), (_LOBES + 2) * max(reduction, 1))
-    part = pixels[first[1] : last[1], first[0] : last[0]]
-    block = max(1, min(int(reduction // _LEAST_LANCZOS_REDUCTION), *part.shape[:2]))
-    if block > 1:
-        part = cv2.resize(part, None, fx=1 / block, fy=1 / block, interpolation=cv2.INTER_AREA)
+    block = max(1, min(int(reduction // _LEAST_LANCZOS_REDUCTION), *(last - first).tolist()))
+    part = _block_means(pixels, first, last, block)
     if reduction / block > 1.05:
         kernel = _lanczos(reduction / block)
         part = cv2.sepFilter2D(part, -1, kernel, kernel, borderType=cv2.BORDER_REFLECT)
@@ -72,13 +75,30 @@ def _corners(side: int) -> np.ndarray:
     return FACE_CORNERS * side + (side - 1) / 2
 
 
-def _needed(pixels: np.ndarray, corners: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:
+def _needed(pixels: Pixels, corners: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:
     """The first pixel under the frame or its reflection in the picture's edges, and the one past the last."""
     size = np.array(pixels.shape[1::-1])
     low, high = corners.min(axis=0) - reach, corners.max(axis=0) + reach
     first = np.clip(np.floor(np.minimum(low, 2 * (size - 1) - high)), 0, size - 1)
     last = np.clip(np.ceil(np.maximum(high, -low)) + 1, first + 1, size)
     return first.astype(int), last.astype(int)
+
+
+def _block_means(pixels: Pixels, first: np.ndarray, last: np.ndarray, block: int) -> np.ndarray:
+    """Strip by strip, so that a face that fills a huge photo needs no copy of it."""
+    columns = slice(first[0], last[0])
+    if block == 1:
+        return pixels[first[1] : last[1], columns]
+    # An even number of blocks, so that the strips' heights are rounded as that of the whole would be.
+    height = 2 * block * max(_STRIP_PIXELS // (2 * block * (last[0] - first[0])), 1)
+    tops = range(first[1], last[1] - block + 1, height)
+    strips = (pixels[top:bottom, columns] for top, bottom in pairwise([*tops, last[1]]))
+    return np.concatenate(
+        [
+            cv2.resize(strip, None, fx=1 / block, fy=1 / block, interpolation=cv2.INTER_AREA)
+            for strip in strips
+        ]
+    )
 
 
 def _lanczos(reduction: float) -> np.ndarray:

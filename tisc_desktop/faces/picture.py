@@ -38,7 +38,7 @@ class Picture:
         rows, columns = self.pixels.shape[:2]
         return bounding_box(apply(self.to_photo, Box(0, 0, columns, rows).corners))
 
-    def cut(self, region: Box, step: float) -> "Picture":
+    def cut(self, region: Box, step: float, interpolation: int = cv2.INTER_AREA) -> "Picture":
         """What there is of the region, with one pixel for `step` photo pixels, but never enlarged."""
         source = self._level(step)
         rows, columns = source.pixels.shape[:2]
@@ -50,7 +50,7 @@ class Picture:
         factor = max(step / source.step, 1)
         size = max(round(columns / factor), 1), max(round(rows / factor), 1)
         if size != (columns, rows):
-            pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+            pixels = cv2.resize(pixels, size, interpolation=interpolation)
         return Picture(
             pixels, compose(source.to_photo, scaling(columns / size[0], rows / size[1], left, top))
         )

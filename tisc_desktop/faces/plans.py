@@ -1,4 +1,4 @@
-"""The tuned numbers of both detectors. They were chosen on the tuning half of the row `detection`."""
+"""The tuned numbers of both detectors. They were chosen on the tuning half of the row `wider`."""
 
 from dataclasses import dataclass
 
@@ -9,8 +9,11 @@ class Plan:
 
     close_up_side: int  # Brings a face that fills the frame down to a size that the detector knows.
     main_side: int  # Sets the cost of a photo, and the smallest face that is found in it.
+    halving_slack: float = 1.17  # It shrinks this much to use a halving as it is: 12 megapixels by 4.
     sideways_side: int  # For a photo that shows no sure face upright.
     slanted_side: int  # For `slants`, and for upside down.
+    glance_side: int  # Instead of those two, for a photo whose camera sensed which way is up.
+    glance_score: float = 0.0  # What a glance must score for the place to be inspected.
     slants: tuple[int, ...] = ()  # In degrees, for a detector that misses tilted heads.
     smallest_face: int  # What a sweep sees reliably, in its own pixels.
     accepted: float  # The confidence that makes a face.
@@ -35,6 +38,8 @@ class YuNetPlan(Plan):
     far_look: tuple[int, int] = (44, 160)  # Its face pixels and crop side: shoulders speak for a hidden face.
     unseen: float = 0.2  # The score of a look that proposes nothing.
     other_angles: tuple[int, ...] = (-60, 60, -120, 120, 180)  # It sees a face up to about 30° off upright.
+    lying_angles: tuple[int, ...] = (-70, 70)  # Instead, in a photo that is upright: a head on a pillow,
+    may_be_lying: float = 0.6  # which scores at least this as it lies.
     turned_lead: float = 0.03  # How much surer it must be at another angle than upright.
     worth_turning: float = 0.85  # The score at another angle that straightening may raise to `sure`.
     worth_straightening: float = 0.7  # Below this score the landmarks say nothing of the lean.
@@ -45,6 +50,8 @@ class YuNetPlan(Plan):
 
 @dataclass(frozen=True, kw_only=True)
 class CascadePlan(Plan):
+    sparse_side: int = 500  # A sweep of this size or more tries fewer places, which saves a quarter of it,
+    sparse_growth: float = 1.13  # and makes up for them with sizes that lie this close together.
     lean_degrees: float = 15  # The cascade's own tolerance, at which further votes are taken.
     fewest_votes: int = 3  # With fewer upright votes, the leaning ones aren't worth counting.
     half_sure_votes: int = 30  # The votes that make a confidence of 0.5.
@@ -59,6 +66,8 @@ YUNET_PLAN = YuNetPlan(
     main_side=1000,
     sideways_side=480,
     slanted_side=320,
+    glance_side=200,
+    glance_score=0.8,
     smallest_face=12,
     accepted=0.56,
     accepted_small=0.8,
@@ -72,6 +81,7 @@ CASCADE_PLAN = CascadePlan(
     main_side=800,
     sideways_side=440,
     slanted_side=240,
+    glance_side=170,
     slants=(-30, 30),
     smallest_face=22,
     accepted=0.3,

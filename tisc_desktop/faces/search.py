@@ -8,6 +8,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from enum import IntEnum
 
 import cv2
 import numpy as np
@@ -22,6 +23,15 @@ _WIDEST_PHOTO = 2  # Anything longer, for its height, is a panorama.
 _MOST_PHOTOS_ACROSS = 8  # Bounds the time and memory of one file.
 
 
+class Upright(IntEnum):
+    """How sure it is that a picture is the right way up. That sets the search of one without a sure face."""
+
+    UNKNOWN = 0  # A scanned print: it is searched from every side.
+    LIKELY = 1  # From an older camera: the same, but coarsely.
+    SENSED = 2  # The camera knew, unless it was held flat: a glance, if anything looked like a face.
+    CERTAIN = 3  # A video's frame.
+
+
 class Detector(ABC):
     name: str
     plan: Plan
@@ -31,7 +41,9 @@ class Detector(ABC):
         """Places in `pixels` that may hold a roughly upright face. Those above `largest` aren't needed."""
 
     @abstractmethod
-    def inspect(self, picture: Picture, candidate: Detection) -> Detection | None:
+    def inspect(
+        self, picture: Picture, candidate: Detection, *, known_upright: bool = False
+    ) -> Detection | None:
         """The face at a proposed place, if there is any sign of one."""
 
 
@@ -42,8 +54,7 @@ def find_faces(
     checkpoint: Callable[[], None] = lambda: None,
     *,
     main_only: bool = False,
-    likely_upright: bool = False,
-    upright_only: bool = False,
+    upright: Upright = Upright.UNKNOWN,
 ) -> tuple[list[Detection], Picture]:
     """A photo's faces, and the sharpest picture of it that they called for.
 
@@ -54,8 +65,8 @@ def find_faces(
     step = max(_side_of(bounds) / plan.main_side, 1)
     if across > 1 and picture.step > 1.25 * step:
         picture = decode(round(longest / step))
-    search = Search(detector, picture, checkpoint)
-    faces = search.whole_photo(main_only=main_only, likely_upright=likely_upright, upright_only=upright_only)
+    search = Search(detector, picture, checkpoint, upright)
+    faces = search.whole_photo(main_only=main_only)
     small = any(face.start.size < plan.ample_face * picture.step for face in faces)
     sharp_side = round(plan.sharp_side * across)
     if small and longest // sharp_side < picture.step > 1:
@@ -68,24 +79,29 @@ def find_faces(
 class Search:
     """The search of one photo. `checkpoint` is called between its steps, and may raise to stop it."""
 
-    def __init__(self, detector: Detector, picture: Picture, checkpoint: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        detector: Detector,
+        picture: Picture,
+        checkpoint: Callable[[], None],
+        upright: Upright = Upright.UNKNOWN,
+    ) -> None:
+        self._upright = upright
         self._detector, self._plan = detector, detector.plan
         self._picture = picture
         self._checkpoint = checkpoint
         self._bounds = picture.bounds
         self._side = _side_of(self._bounds)
         self._step = max(self._side / self._plan.main_side, picture.step)
+        self._crowd_step = self._step / 2
+        if self._step < 2 * picture.step <= self._plan.halving_slack * self._step:
+            self._step = 2 * picture.step
         self._found: list[Detection] = []
         self._sure: list[Detection] = []
         self._turns = 0
+        self._proposed_any = False
 
-    def whole_photo(
-        self, *, main_only: bool = False, likely_upright: bool = False, upright_only: bool = False
-    ) -> list[Detection]:
-        """With `likely_upright`, a photo that seems to have no face gets only a coarse look on its side.
-
-        With `upright_only` it gets none.
-        """
+    def whole_photo(self, *, main_only: bool = False) -> list[Detection]:
         if main_only:
             self._sweep_close_up(0)
             if any(self._is_portrait(face) for face in self._sure):
@@ -93,10 +109,11 @@ class Search:
         self._sweep_main()
         if not main_only:
             self._sweep_close_up(0)  # Second, so that it needn't inspect what the main sweep has settled.
-        if not upright_only:
-            self._find_which_way_is_up(thorough=not likely_upright)
+        if self._upright != Upright.CERTAIN:
+            self._find_which_way_is_up()
+        side = self._plan.glance_side if self._upright == Upright.SENSED else self._plan.slanted_side
         for slant in self._plan.slants:
-            self._sweep(self._plan.slanted_side, self._turns * 90 + slant)
+            self._sweep(side, self._turns * 90 + slant)
         return self._faces()
 
     def crowd(self) -> Box | None:
@@ -112,25 +129,36 @@ class Search:
     def closer(self, region: Box, picture: Picture) -> list[Detection]:
         """All the faces, after another sweep of the region at up to twice the size."""
         self._picture = picture
-        view = picture.cut(region, self._step / 2).turned(self._turns)
+        view = self._view(region, self._crowd_step, self._turns)
         if view.step > self._step / 1.25:
             view = _resampled(view, view.bounds, self._step / 1.25, self._turns * 90)
         self._inspect(view, largest=round(1.5 * self._plan.smallest_face * self._step / view.step))
         return self._faces()
 
-    def _find_which_way_is_up(self, *, thorough: bool) -> None:
-        for turns in (1, 3, 2):
-            if not self._sure:
-                self._sweep_close_up(turns)
-                self._sweep(self._plan.slanted_side if turns == 2 else self._plan.sideways_side, turns * 90)
-        for turns in (1, 3) if thorough else ():
-            if not self._sure:
-                view = self._picture.cut(self._bounds, self._step).turned(turns)
-                self._inspect(view, largest=2 * self._plan.smallest_face)
+    def _find_which_way_is_up(self) -> None:
+        if self._upright < Upright.SENSED:
+            self._sweep_from_other_sides()
+        elif self._proposed_any:
+            self._glance_from_other_sides()
         if turns := self._commonest_turns():
             self._turns = turns
             self._sweep_main()
             self._sweep_close_up(turns)
+
+    def _glance_from_other_sides(self) -> None:
+        for turns in (1, 3, 2):
+            if not self._sure:
+                self._sweep(self._plan.glance_side, turns * 90, least_score=self._plan.glance_score)
+
+    def _sweep_from_other_sides(self) -> None:
+        for turns in (1, 3, 2):
+            if not self._sure:
+                self._sweep_close_up(turns)
+                self._sweep(self._plan.slanted_side if turns == 2 else self._plan.sideways_side, turns * 90)
+        for turns in (1, 3) if self._upright == Upright.UNKNOWN else ():
+            if not self._sure:
+                view = self._view(self._bounds, self._step, turns)
+                self._inspect(view, largest=2 * self._plan.smallest_face)
 
     def _is_portrait(self, face: Detection) -> bool:
         """No face that only a finer sweep would see could be the main one instead."""
@@ -146,17 +174,24 @@ class Search:
         self._inspect(_resampled(self._picture, framed, step, turns * 90))
 
     def _sweep_main(self) -> None:
-        self._inspect(self._picture.cut(self._bounds, self._step).turned(self._turns))
+        self._inspect(self._view(self._bounds, self._step, self._turns))
 
-    def _sweep(self, side: int, degrees: float) -> None:
+    def _view(self, region: Box, step: float, turns: int) -> Picture:
+        # Averaging areas would cost half as much as YuNet's sweep itself, and finds no more.
+        return self._picture.cut(region, step, cv2.INTER_LINEAR).turned(turns)
+
+    def _sweep(self, side: int, degrees: float, least_score: float = 0) -> None:
         step = max(self._side / side, self._picture.step * 1.5)
-        self._inspect(_resampled(self._picture, self._bounds, step, degrees))
+        self._inspect(_resampled(self._picture, self._bounds, step, degrees), least_score=least_score)
 
-    def _inspect(self, view: Picture, largest: int | None = None) -> None:
+    def _inspect(self, view: Picture, largest: int | None = None, least_score: float = 0) -> None:
         for tile in _tiles(view, 3 * self._plan.main_side**2):
             self._checkpoint()
             for proposed in self._detector.sweep(tile.pixels, largest or max(tile.pixels.shape)):
+                if proposed.confidence < least_score:
+                    continue
                 self._checkpoint()
+                self._proposed_any = True
                 small = proposed.box.width < self._plan.small_face
                 accepted = self._plan.accepted_small if small else self._plan.accepted
                 self._judge(proposed.mapped(tile.to_photo), accepted)
@@ -164,7 +199,7 @@ class Search:
     def _judge(self, candidate: Detection, accepted: float) -> None:
         if any(_explains(face.box, candidate.box) for face in self._sure):
             return
-        face = self._detector.inspect(self._picture, candidate)
+        face = self._detector.inspect(self._picture, candidate, known_upright=self._upright >= Upright.SENSED)
         if not face or face.start.size < self._plan.smallest_named or covered(face.box, self._bounds) <= 0.5:
             return
         if face.confidence < self._plan.sure:

@@ -27,14 +27,15 @@ class ViolaJones(Detector):
 
     def sweep(self, pixels: np.ndarray, largest: int) -> list[Detection]:
         grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-        growth = 1.1 if grey.size < 128**2 else 1.2
-        hits = self._hits(grey, growth, _WINDOW, largest).tolist()
+        hits = self._hits_of_sweep(grey, largest).tolist()
         # Doubled, since grouping drops a lone hit, and inspection is the better judge of it.
         boxes, counts = cv2.groupRectangles(hits * 2, 1, 0.2)
         ranked = sorted(zip(np.ravel(counts).tolist(), np.reshape(boxes, (-1, 4)).tolist(), strict=True))
         return [Detection(Box(*box), GreenBox.around(Box(*box))) for _, box in reversed(ranked)]
 
-    def inspect(self, picture: Picture, candidate: Detection) -> Detection | None:
+    def inspect(
+        self, picture: Picture, candidate: Detection, *, known_upright: bool = False
+    ) -> Detection | None:
         """Count the windows that accept the face, also mirrored and leaning. A false box has few votes."""
         plan, tilt = self.plan, math.radians(self.plan.lean_degrees)
         ballots = [self._votes(picture, candidate.start, mirrored) for mirrored in (False, True)]
@@ -52,6 +53,18 @@ class ViolaJones(Detector):
             x - drop * math.sin(angle), y + drop * math.cos(angle), plan.green_size * size, angle
         )
         return Detection(box_at(x, y, size, size), start, total / (total + plan.half_sure_votes))
+
+    def _hits_of_sweep(self, grey: np.ndarray, largest: int) -> np.ndarray:
+        """OpenCV tries every second place for faces of up to two windows, and every place for larger ones.
+
+        Looking for those in a view of half the size keeps the wider stride for another octave.
+        """
+        growth = 1.1 if grey.size < 128**2 else 1.2
+        if grey.size < self.plan.sparse_side**2 or largest < 2 * _WINDOW or min(grey.shape) < 2 * _WINDOW:
+            return self._hits(grey, growth, _WINDOW, largest)
+        half = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        small = self._hits(grey, growth, _WINDOW, 2 * _WINDOW - 1)
+        return np.concatenate([small, 2 * self._hits(half, self.plan.sparse_growth, _WINDOW, largest // 2)])
 
     def _votes(self, picture: Picture, square: GreenBox, mirrored: bool) -> tuple[int, GreenBox]:
         """How many windows near the square accept a face, and their mean."""

@@ -45,7 +45,9 @@ class YuNet(Detector):
         padded = cv2.copyMakeBorder(pixels, 0, -rows % 32, 0, -columns % 32, cv2.BORDER_CONSTANT)
         return [face for face in self._detect(padded) if face.box.width <= largest]
 
-    def inspect(self, picture: Picture, candidate: Detection) -> Detection | None:
+    def inspect(
+        self, picture: Picture, candidate: Detection, *, known_upright: bool = False
+    ) -> Detection | None:
         size = math.sqrt(candidate.box.width * candidate.box.height)
         square = GreenBox(*candidate.box.centre, size, candidate.start.angle)
         face = self._straightened(picture, square, self._look(picture, square))
@@ -53,9 +55,13 @@ class YuNet(Detector):
         # A tiny face has too few pixels for further looks to tell anything new.
         if score >= self.plan.sure or candidate.box.width < self.plan.small_face * picture.step:
             return face
-        if turned := self._at_another_angle(picture, square, max(candidate.confidence, score)):
+        undisputed = min(candidate.confidence, score) >= self.plan.undisputed
+        best, angles = max(candidate.confidence, score), self.plan.other_angles
+        if known_upright:
+            angles = () if undisputed or best < self.plan.may_be_lying else self.plan.lying_angles
+        if turned := self._at_another_angle(picture, square, angles, best):
             return turned
-        if min(candidate.confidence, score) >= self.plan.undisputed:
+        if undisputed:
             return face
         second = self._look(
             picture, square._replace(angle=quarter_turns(square.angle) * math.pi / 2), from_afar=True
@@ -64,10 +70,12 @@ class YuNet(Detector):
         seen = face or second
         return replace(seen, confidence=score) if seen else None
 
-    def _at_another_angle(self, picture: Picture, square: GreenBox, upright: float) -> Detection | None:
+    def _at_another_angle(
+        self, picture: Picture, square: GreenBox, angles: tuple[int, ...], upright: float
+    ) -> Detection | None:
         """The network takes every face for nearly upright, so a doubtful one may be lying another way."""
         plan = self.plan
-        turned = [square._replace(angle=square.angle + math.radians(turn)) for turn in plan.other_angles]
+        turned = [square._replace(angle=square.angle + math.radians(turn)) for turn in angles]
         looks = [(other, look) for other in turned if (look := self._look(picture, other))]
         if not looks:
             return None

@@ -1,7 +1,8 @@
 """Bring any kind of pixel to 8-bit sRGB."""
 
 import io
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 
 import cv2
 import numpy as np
@@ -12,6 +13,9 @@ _BT2020_TO_SRGB = np.array(
 )
 _WHITE_NITS = 203  # Where ITU-R BT.2408 puts a white sheet of paper.
 _KNEE = 0.6  # Light above this share of white is compressed, so that highlights keep some detail.
+_LEVELS_OFF = 2  # Little CMS rounds too.
+
+_Conversion = Callable[[Image.Image], np.ndarray]
 
 
 def eight_bit(image: Image.Image) -> Image.Image:
@@ -37,29 +41,65 @@ def _from_deep_grey(values: np.ndarray) -> Image.Image:
     return Image.fromarray(scaled.clip(0, 255).round().astype(np.uint8))
 
 
-def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    """An `eight_bit` image in mode RGB, converted from its ICC profile."""
-    transform = _transform(profile, image.mode) if isinstance(profile, bytes) else None
-    if transform:
-        return transform.apply(image)
-    return image if image.mode == "RGB" else image.convert("RGB")
+def to_srgb(image: Image.Image, profile: bytes | None) -> np.ndarray:
+    """The RGB pixels of an `eight_bit` image, converted from its ICC profile."""
+    conversion = _conversion(profile, image.mode) if isinstance(profile, bytes) else None
+    return conversion(image) if conversion else _rgb_array(image)
+
+
+def _rgb_array(image: Image.Image) -> np.ndarray:
+    if image.mode != "RGB":
+        image = image.convert("RGB")
+    padded = np.frombuffer(image.tobytes("raw", "RGBX"), np.uint8)  # As Pillow holds it, so a plain copy.
+    return cv2.cvtColor(padded.reshape(image.height, image.width, 4), cv2.COLOR_RGBA2RGB)
 
 
 @lru_cache(maxsize=16)
-def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+def _conversion(profile: bytes, mode: str) -> _Conversion | None:
     try:
-        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        source, srgb = ImageCms.ImageCmsProfile(io.BytesIO(profile)), ImageCms.createProfile("sRGB")
         if (source.profile.profile_description or "").startswith("sRGB"):
             return None
-        return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
+        transform = ImageCms.buildTransform(source, srgb, mode, "RGB")
     except (OSError, ValueError, ImageCms.PyCMSError):
         return None  # Viewers show a photo whose profile is broken, or is for other channels, as it is.
+
+    def by_little_cms(image: Image.Image) -> np.ndarray:
+        return _rgb_array(transform.apply(image))
+
+    if mode == "RGB" and (theirs := _primaries(source.profile)) is not None:
+        shortcut = partial(_by_matrix, np.linalg.solve(np.asarray(_primaries(srgb)), theirs))
+        levels = np.arange(0, 256, 15, dtype=np.uint8)
+        chart = Image.fromarray(np.stack(np.meshgrid(levels, levels, levels), axis=-1).reshape(1, -1, 3))
+        if cv2.absdiff(shortcut(chart), by_little_cms(chart)).max() <= _LEVELS_OFF:
+            return shortcut
+    return by_little_cms
+
+
+def _primaries(profile: ImageCms.core.CmsProfile) -> np.ndarray | None:
+    """The matrix from its linear RGB to XYZ."""
+    colorants = profile.red_colorant, profile.green_colorant, profile.blue_colorant
+    known = [colorant[0] for colorant in colorants if colorant]
+    return np.transpose(known) if len(known) == 3 else None
+
+
+def _by_matrix(matrix: np.ndarray, image: Image.Image) -> np.ndarray:
+    """For a profile with sRGB's curve, as phones' Display P3. Little CMS takes longer than the decode."""
+    light: np.ndarray = cv2.transform(cv2.LUT(_rgb_array(image), _srgb_light()), matrix)
+    return _srgb_levels(1 << 16).take(light)
+
+
+@lru_cache
+def _srgb_light() -> np.ndarray:
+    signal = np.linspace(0, 1, 256)
+    light = np.where(signal <= 0.04045, signal / 12.92, ((signal + 0.055) / 1.055) ** 2.4)
+    return (65535 * light).round().astype(np.uint16)
 
 
 def from_hdr(pixels: np.ndarray, curve: str) -> np.ndarray:
     """8-bit sRGB from 16-bit BT.2100 pixels, whose curve is "hlg" or "pq"."""
     light = cv2.transform(_light_levels(curve)[pixels >> 4], _BT2020_TO_SRGB)
-    return _srgb_levels()[(light.clip(0, 1) * 4095 + 0.5).astype(np.uint16)]
+    return _srgb_levels(4096)[(light.clip(0, 1) * 4095 + 0.5).astype(np.uint16)]
 
 
 @lru_cache
@@ -78,7 +118,7 @@ def _light_levels(curve: str) -> np.ndarray:
 
 
 @lru_cache
-def _srgb_levels() -> np.ndarray:
-    light = np.linspace(0, 1, 4096)
+def _srgb_levels(count: int) -> np.ndarray:
+    light = np.linspace(0, 1, count)
     signal = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
     return (255 * signal).round().astype(np.uint8)

@@ -4,7 +4,7 @@ import io
 import struct
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -23,6 +23,7 @@ MAX_PIXELS = 256_000_000
 
 _BUDGET = PixelBudget(100_000_000)
 _PEAK_BYTES_PER_PIXEL = 10  # A progressive JPEG's coefficients and its pixels.
+_STRIP_PIXELS = 1 << 18
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -32,6 +33,7 @@ _UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_FLIPS_COLUMNS, _FLIPS_ROWS = (2, 3, 6, 7), (3, 4, 7, 8)  # Of the upright photo.
 _ORIENTATION_OF_RAW_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
 
 
@@ -56,6 +58,33 @@ class _Source:
     load: Callable[[int], tuple[Image.Image, int]]
 
 
+class Unpacked:
+    """A decoded photo as its decoder left it. Slicing gives upright sRGB pixels, as from `Decoded.pixels`."""
+
+    def __init__(self, image: Image.Image, orientation: int, profile: bytes | None) -> None:
+        self._image, self._orientation, self._profile = image, orientation, profile
+        columns, rows = image.size[::-1] if orientation > 4 else image.size
+        self.shape = rows, columns, 3
+
+    def __getitem__(self, part: tuple[slice, slice]) -> np.ndarray:
+        """In strips, which stay in the cache. Turning and converting the whole would copy it four times."""
+        rows, columns = range(self.shape[0])[part[0]], range(self.shape[1])[part[1]]
+        pixels = np.empty((len(rows), len(columns), 3), np.uint8)
+        height = max(_STRIP_PIXELS // len(columns), 1)
+        for top in range(0, len(rows), height):
+            strip = self._upright(rows[top : top + height], columns)
+            pixels[top : top + height] = colour.to_srgb(strip, self._profile)
+        return pixels
+
+    def _upright(self, rows: range, columns: range) -> Image.Image:
+        top = self.shape[0] - rows.stop if self._orientation in _FLIPS_ROWS else rows.start
+        left = self.shape[1] - columns.stop if self._orientation in _FLIPS_COLUMNS else columns.start
+        right, bottom = left + len(columns), top + len(rows)
+        stored = (top, left, bottom, right) if self._orientation > 4 else (left, top, right, bottom)
+        part = self._image.crop(stored)
+        return part.transpose(_UPRIGHT[self._orientation]) if self._orientation in _UPRIGHT else part
+
+
 def read_header(path: Path) -> Header:
     with _opened(path) as source:
         return source.header
@@ -66,20 +95,42 @@ def decode(path: Path, *, longest_side: int | None = None, time: float | None = 
 
     With `time`, the file is a video, and the photo is its frame that many seconds in.
     """
-    with _opened(Path(path)) if time is None else _frame_source(Path(path), time) as source:
+    with _source(path, time) as source:
         header = source.header
         wanted = max(1, max(header.width, header.height) // longest_side) if longest_side else 1
         with _room_for(header.width * header.height):
-            image, early = source.load(wanted)
-            late = wanted // early
-            profile = image.info.get("icc_profile")
-            image = colour.eight_bit(image)
-            image = colour.to_srgb(image.reduce(late) if late > 1 else image, profile)
-            if source.pending_orientation in _UPRIGHT:
-                image = image.transpose(_UPRIGHT[source.pending_orientation])
-            pixels = np.asarray(image)
-    to_photo = _to_photo(header, pixels, early * late, source.pending_orientation)
+            unpacked, factor = _unpack(source, wanted)
+            pixels = unpacked[:, :]
+    pixels.flags.writeable = False
+    to_photo = _to_photo(header, pixels, factor, source.pending_orientation)
     return Decoded(**vars(header), pixels=pixels, to_photo=to_photo)
+
+
+@contextmanager
+def unpack(path: Path, *, time: float | None = None) -> Iterator[Unpacked]:
+    """The photo at full size, for taking parts of it without the memory for a second copy."""
+    with ExitStack() as stack:
+        # Through the stack, so that the caller's own errors aren't taken for faults of the file.
+        with ExitStack() as opening:
+            source = opening.enter_context(_source(path, time))
+            opening.enter_context(_room_for(source.header.width * source.header.height))
+            unpacked, _ = _unpack(source, 1)
+            stack.callback(opening.pop_all().close)
+        yield unpacked
+
+
+def _source(path: Path, time: float | None) -> AbstractContextManager[_Source]:
+    return _opened(Path(path)) if time is None else _frame_source(Path(path), time)
+
+
+def _unpack(source: _Source, wanted: int) -> tuple[Unpacked, int]:
+    """Also the factor that it is reduced by, which is at most the wanted one."""
+    image, early = source.load(wanted)
+    late = wanted // early
+    profile = image.info.get("icc_profile")
+    image = colour.eight_bit(image)
+    reduced = image.reduce(late) if late > 1 else image
+    return Unpacked(reduced, source.pending_orientation, profile), early * late
 
 
 @contextmanager
@@ -95,8 +146,8 @@ def _room_for(pixels: int) -> Iterator[None]:
 
 def _to_photo(header: Header, pixels: np.ndarray, factor: int, applied_orientation: int) -> np.ndarray:
     # Reducing rounds the size up. A flip moves that overhang from the far edge to the near one.
-    left = pixels.shape[1] * factor - header.width if applied_orientation in (2, 3, 6, 7) else 0
-    top = pixels.shape[0] * factor - header.height if applied_orientation in (3, 4, 7, 8) else 0
+    left = pixels.shape[1] * factor - header.width if applied_orientation in _FLIPS_COLUMNS else 0
+    top = pixels.shape[0] * factor - header.height if applied_orientation in _FLIPS_ROWS else 0
     centre = (factor - 1) / 2
     return np.array([[factor, 0, centre - left], [0, factor, centre - top]], dtype=float)
 

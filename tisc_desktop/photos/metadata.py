@@ -71,7 +71,7 @@ class Metadata:
     date: Date | None = None  # The best, but for those of sidecars and folders.
     people: tuple[str, ...] = ()  # Takeout's.
     problems: tuple[tuple[str, str], ...] = ()  # The name of each file beside it that can't be read, and why.
-    from_camera: bool = False  # The file itself says when it was taken.
+    own_date: Date | None = None  # What the file itself says.
 
     @property
     def canvas(self) -> Canvas:
@@ -183,7 +183,7 @@ def _inside_video(path: Path) -> Metadata:
 
     with suppress(UnreadablePhoto), open_video(path) as video:
         date = fields.of_video(video.tags)
-        return Metadata((0, 0), date=date, from_camera=date is not None)
+        return Metadata((0, 0), date=date, own_date=date)
     return Metadata((0, 0))
 
 
@@ -201,7 +201,7 @@ def _inside_photo(path: Path, header: Header) -> Metadata:
     with suppress(ValueError, RecursionError):
         source = _with_xmp(source, xmp.parse(inside.packet), canvas) if inside.packet else source
     date = fields.of_photo(inside.fields)
-    return Metadata(size, canvas.orientation, (source,), date, from_camera=date is not None)
+    return Metadata(size, canvas.orientation, (source,), date, own_date=date)
 
 
 def _with_xmp(source: Source, document: Document, canvas: Canvas) -> Source:

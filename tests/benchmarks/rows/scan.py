@@ -1,33 +1,46 @@
-"""How quick a scan is."""
+"""How much work a scan does for a photo."""
 
+import hashlib
+import io
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import ExifTags, Image
 
 from tests.benchmarks.harness import Run, at_least, at_most, row
-from tisc_desktop.faces.model_folder import locate
-from tisc_desktop.faces.models import load
+from tisc_desktop.faces.models import Models, load
+from tisc_desktop.faces.patches import open_patch
+from tisc_desktop.faces.picture import Picture
 from tisc_desktop.jobs.models import choose
 from tisc_desktop.jobs.scan import add_folder, scan
-from tisc_desktop.jobs.scan.pool import core_count
 from tisc_desktop.jobs.scan.reading import PhotoRequest, read_file
 from tisc_desktop.library.database import Library
+from tisc_desktop.photos.metadata import Beside
 
 TWELVE_MEGAPIXELS = (4000, 3000)
-EACH_KIND = 15
-# What a photo of each kind is made from, how much of the frame's width that fills, and its quarter turns.
+FLOOR_SCORE = 0.7
+
+
+class Kind(NamedTuple):
+    source: str
+    count: int
+    width: float | None = None  # The share of the frame's width that the source fills. None covers the frame.
+    quarter_turns: int = 0  # As a camera leaves a photo if it doesn't sense which way is up.
+
+
 KINDS = {
-    "groups": ("groups", 1.0, 0),
-    "distant groups": ("groups", 0.4, 0),
-    "portraits": ("lfw", 0.5, 0),
-    "close-ups": ("lfw", 1.6, 0),
-    "sideways portraits": ("lfw", 0.5, 1),
+    "without faces": Kind("no-faces", 40),
+    "families and events": Kind("wider", 26),
+    "portraits": Kind("lfw", 6, 0.5),
+    "close-ups": Kind("lfw", 3, 1.6),
+    "portraits on their side": Kind("lfw", 3, 0.5, 1),
+    "large groups": Kind("groups", 2),
 }
 
 
@@ -40,46 +53,63 @@ def one_thread() -> Iterator[None]:
 
 
 def sample(run: Run, name: str, count: int) -> list[Path]:
-    paths = sorted(path for path in run.data(name).rglob("*.*") if path.suffix != ".txt")
+    paths = sorted(path for path in run.data(name).rglob("*.*") if path.suffix not in (".txt", ".csv"))
     order = np.random.default_rng(run.seeds[0]).permutation(len(paths))
     return [paths[index] for index in order[:count]]
+
+
+def camera_photo(source: Path, kind: Kind, grain: np.ndarray, target: Path) -> Path:
+    """An upright source is stored on its side with an orientation tag, as a camera does it."""
+    with Image.open(source) as image:
+        pixels = np.asarray(image.convert("RGB"))
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6 if kind.width is None and pixels.shape[0] > pixels.shape[1] else 1
+    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2021:06:05 14:30:00"
+    if exif[ExifTags.Base.Orientation] == 6:
+        pixels = cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE)
+    size, frame = np.array(pixels.shape[1::-1]), np.array(TWELVE_MEGAPIXELS)
+    scale = kind.width * frame[0] / size[0] if kind.width else max(frame / size)
+    matrix = cv2.getRotationMatrix2D(size / 2, 90 * kind.quarter_turns, scale)
+    matrix[:, 2] += (frame - size) / 2
+    photo = cv2.warpAffine(pixels, matrix, TWELVE_MEGAPIXELS, borderValue=(110, 120, 130))
+    Image.fromarray(cv2.add(photo, grain)).save(target, quality=93, exif=exif)
+    return target
 
 
 def make_album(run: Run) -> dict[str, list[Path]]:
     """Enlarged photos with a sensor's grain, so that they take as long to decode as real ones."""
     grain = np.random.default_rng(0).integers(0, 10, (*TWELVE_MEGAPIXELS[::-1], 3), np.uint8)
-    album: dict[str, list[Path]] = {kind: [] for kind in KINDS}
-    (run.scratch / "album").mkdir()
-    for kind, (source, share, turns) in KINDS.items():
-        for number, path in enumerate(sample(run, source, EACH_KIND)):
-            with Image.open(path) as image:
-                pixels = np.asarray(image.convert("RGB"))
-            middle = np.array(pixels.shape[1::-1]) / 2
-            matrix = cv2.getRotationMatrix2D(
-                middle, 90 * turns, share * TWELVE_MEGAPIXELS[0] / pixels.shape[1]
-            )
-            matrix[:, 2] += np.array(TWELVE_MEGAPIXELS) / 2 - middle
-            photo = cv2.warpAffine(pixels, matrix, TWELVE_MEGAPIXELS, borderValue=(110, 120, 130))
-            album[kind].append(run.scratch / "album" / f"{number:02} {kind}.jpg")
-            Image.fromarray(cv2.add(photo, grain)).save(album[kind][-1], quality=93)
-    return album
+    (folder := run.scratch / "album").mkdir()
+    return {
+        name: [
+            camera_photo(source, kind, grain, folder / f"{number:02} {name}.jpg")
+            for number, source in enumerate(sample(run, kind.source, kind.count))
+        ]
+        for name, kind in KINDS.items()
+    }
 
 
-def plain_pipeline(folder: Path) -> Callable[[Path], int]:
-    """A full decode, and one pass of OpenCV's YuNet at 1,280 pixels with our threshold."""
-    models = load(str(folder))
-    yunet = cv2.FaceDetectorYN.create(
-        str(locate(str(folder)).detector), "", (1280, 960), models.detector.plan.accepted
-    )
+def floor(models: Models, path: Path) -> int:
+    """Read, hash, decode at a quarter, turn upright, one YuNet pass, and one vector for each face of it."""
+    content = path.read_bytes()
+    hashlib.sha256(content).digest()
+    with Image.open(io.BytesIO(content)) as image:
+        image.draft(None, (image.width // 4, image.height // 4))
+        on_its_side = image.getexif()[ExifTags.Base.Orientation] == 6
+        picture = Picture(np.asarray(image), np.eye(2, 3)).turned(3 * on_its_side)
+    proposed = models.detector.sweep(picture.pixels, max(picture.pixels.shape))
+    faces = [face for face in proposed if face.confidence >= FLOOR_SCORE]
+    for face in faces:
+        models.recogniser.vector(picture, face.start)
+    return len(faces)
 
-    def count_faces(path: Path) -> int:
-        with Image.open(path) as image:
-            pixels = np.asarray(image)
-        small = cv2.resize(pixels, (1280, 960), interpolation=cv2.INTER_AREA)
-        found = yunet.detect(cv2.cvtColor(small, cv2.COLOR_RGB2BGR))[1]
-        return 0 if found is None else len(found)
 
-    return count_faces
+def ours(choice: str, path: Path) -> int:
+    faces = read_file(PhotoRequest(path, choice, beside=Beside())).found.faces
+    if recogniser := load(choice).recogniser:
+        for face in faces:
+            recogniser.vector(open_patch(face.patch), face.start)
+    return len(faces)
 
 
 def timed(function: Callable, *arguments: object, clock: Callable[[], float] = time.perf_counter) -> tuple:
@@ -93,49 +123,45 @@ cpu_timed = partial(timed, clock=time.process_time)
 
 @row("scan")
 def scan_speed(run: Run) -> None:
-    """Scanning 12-megapixel JPEGs, with models."""
-    models, plain = load(str(run.models())), plain_pipeline(run.models())
-    album = make_album(run)
+    """Processor time to scan dated 12-megapixel JPEGs, half of them without faces."""
+    models, album = load(str(run.models())), make_album(run)
     paths = sorted(path for some in album.values() for path in some)
-
-    def ours(path: Path) -> int:
-        return len(read_file(PhotoRequest(path, str(run.models()))).found.faces)
-
+    ways = {
+        "floor": partial(floor, models),
+        "with models": partial(ours, str(run.models())),
+        "built in": partial(ours, "none"),
+    }
     with one_thread():
-        for warm_up in (ours, plain):
+        for warm_up in ways.values():
             warm_up(paths[0])
-        by_kind = {
-            kind: np.sum([cpu_timed(ours, path) + cpu_timed(plain, path) for path in some], axis=0)
-            for kind, some in album.items()
-        }
-    our_seconds, our_faces, plain_seconds, plain_faces = np.sum(list(by_kind.values()), axis=0)
-    speed_ups, rescans = [], []
-    for repeat in range(min(len(run.seeds), 3)):
-        with one_thread():
-            loop_seconds, _ = timed(lambda: [ours(path) for path in paths])
-        with Library(run.scratch / f"{repeat}.tisc", create=True) as library:
-            choose(library, run.models())
-            add_folder(library, run.scratch / "album")
-            (first, report), (again, _) = timed(scan, library), timed(scan, library)
-        assert report.faces == our_faces
-        speed_ups.append(loop_seconds / first)
-        rescans.append(100 * again / first)
-    label = f"Scan on {core_count()} cores, against the per-photo function in a one-thread loop"
-    run.report(label, speed_ups, unit="×", digits=2, target=at_least(1.7))
-    run.report("Photos a second, in the last of those scans", len(paths) / first)
-    label = "That function, against the plain pipeline"
-    run.report(f"{label}: time", our_seconds / plain_seconds, unit="×", digits=2, target=at_most(1))
-    run.report(f"{label}: further faces", our_faces - plain_faces, digits=0, target=at_least(1))
-    run.report("Rescan, against the first scan", rescans, unit="%", digits=2, target=at_most(2))
-    run.table(
-        ["photos", "ours: ms a photo", "ours: faces", "plain: ms a photo", "plain: faces"],
-        [
-            [f"{EACH_KIND} {kind}", *map(round, totals * ((1000 / EACH_KIND, 1) * 2))]
-            for kind, totals in by_kind.items()
-        ],
+        # By repeat, photo and way: seconds and faces. The ways take turns, so that they meet the same noise.
+        measured = np.array(
+            [[[cpu_timed(way, path) for way in ways.values()] for path in paths] for _ in run.seeds[:2]]
+        )
+    least, with_models, built_in = measured[..., 0].sum(axis=1).T
+    faces = measured[0, ..., 1].sum(axis=0)
+    run.report("With models, against the floor", with_models / least, unit="×", digits=2, target=at_most(1.5))
+    run.report("Built in, against that floor", built_in / least, unit="×", digits=2, target=at_most(5))
+    run.report(
+        "Faces found with models, beyond the floor's", faces[1] - faces[0], digits=0, target=at_least(0)
     )
+    with Library(run.scratch / "album.tisc", create=True) as library:
+        choose(library, run.models())
+        add_folder(library, run.scratch / "album")
+        (first, report), (again, _) = timed(scan, library), timed(scan, library)
+    assert report.faces == faces[1]
+    run.report("Photos a second in a whole scan with models, on every core", len(paths) / first)
+    run.report("Rescan, against that scan", 100 * again / first, unit="%", digits=2, target=at_most(2))
+
+    def line(name: str, some: list[Path]) -> list[str]:
+        totals = measured[:, [paths.index(path) for path in some]].mean(axis=0).sum(axis=0)
+        cells = (f"{1000 * seconds / len(some):.0f}; {count:.0f}" for seconds, count in totals)
+        return [f"{len(some)} {name}", *cells]
+
+    run.table(["ms a photo; faces", *ways], [line(*kind) for kind in (album | {"in all": paths}).items()])
     megabytes = np.mean([path.stat().st_size for path in paths]) / 1e6
     run.note(
-        f"The photos are enlarged from `groups` and `lfw`, with added grain, and average {megabytes:.1f} MB. "
-        f"The plain pipeline: {plain_pipeline.__doc__} Models: {models.description}."
+        f"The photos are enlarged from `no-faces`, `wider`, `lfw` and `groups`, with added grain, "
+        f"and average {megabytes:.1f} MB. The floor: {floor.__doc__} It counts faces from a score of "
+        f"{FLOOR_SCORE}. Our time with models has each face's vector too. Models: {models.description}."
     )

@@ -42,6 +42,17 @@ def path_of(library, face_id):
     return queries.photos(library, [face.photo_id])[face.photo_id].path
 
 
+def test_recent_photos_are_read_first_and_those_of_one_month_by_name(library, tmp_path):
+    may_2020 = 1_589_500_000
+    expected = ["IMG_20230101_120000.jpg", "2021-07 Rome/x.jpg", "b.jpg", "c.jpg", "a.jpg"]
+    times = {"a.jpg": may_2020 - 10**7, "c.jpg": may_2020 + 3600}
+    for person, name in enumerate(expected):
+        os.utime(save(tmp_path / "album" / name, together(person)), (times.get(name, may_2020),) * 2)
+    scanned(library, tmp_path / "album")
+    read = [path_of(library, face_id).relative_to(tmp_path / "album").as_posix() for face_id in range(1, 6)]
+    assert read == expected
+
+
 def test_a_rescan_reads_only_what_is_new_and_changes_no_photo(library, album, opened):
     assert not scan(library).changed
     new = save(album / "d.jpg", together(3))

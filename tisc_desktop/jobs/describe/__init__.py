@@ -11,7 +11,7 @@ from tisc_desktop.faces.models import Models
 from tisc_desktop.faces.patches import open_patch
 from tisc_desktop.faces.picture import Picture
 from tisc_desktop.faces.recogniser import Recogniser, box_of_crop
-from tisc_desktop.faces.search import find_faces
+from tisc_desktop.faces.search import Upright, find_faces
 from tisc_desktop.geometry import GreenBox
 from tisc_desktop.jobs.describe.model import EmbeddingModel
 from tisc_desktop.jobs.describe.views import descriptors, suitable_views
@@ -65,7 +65,7 @@ def _face_in_image(face: AlignedPatch, picture: Picture, models: Models) -> Gree
     assert face.whole_size
     as_it_is = box_of_crop(GreenBox.around(picture.bounds))
     detections, _ = find_faces(
-        models.detector, picture, lambda _: picture, main_only=True, likely_upright=True
+        models.detector, picture, lambda _: picture, main_only=True, upright=Upright.LIKELY
     )
     main = main_face(detections, *map(round, face.whole_size))
     if main is None:

@@ -12,13 +12,15 @@ from tisc_desktop.faces.matching import pair_up, same_face
 from tisc_desktop.faces.models import Models
 from tisc_desktop.faces.patches import cut_patch
 from tisc_desktop.faces.picture import Picture
-from tisc_desktop.faces.search import find_faces
+from tisc_desktop.faces.search import Upright, find_faces
 from tisc_desktop.geometry import Box, GreenBox
 from tisc_desktop.library.face_store import ScannedFace
+from tisc_desktop.photos.dates import Date, DateSource
 from tisc_desktop.photos.decode import Decoded, decode
 from tisc_desktop.records import DetectorKind, FacesMode, FaceTag, Origin
 
 FIRST_SIDE = 1400  # The longest side of the first decode is at least this. Picture hashes depend on it.
+_SENSORS_SINCE = "2012"  # By then phones and cameras sensed which way is up.
 
 
 class Placed(NamedTuple):
@@ -43,13 +45,21 @@ def examine(path: Path, models: Models, mode: FacesMode = FacesMode.ALL) -> Exam
     return examine_photo(path, decode(path, longest_side=FIRST_SIDE), models, mode)
 
 
+def upright_by_date(own_date: Date | None) -> Upright:
+    """A camera notes in the file when it took the photo. A scanner notes another kind of date, or none."""
+    if own_date is None:
+        return Upright.UNKNOWN
+    modern = own_date.source == DateSource.ORIGINAL and own_date.taken_at >= _SENSORS_SINCE
+    return Upright.SENSED if modern else Upright.LIKELY
+
+
 def examine_photo(
     path: Path,
     decoded: Decoded,
     models: Models,
     mode: FacesMode,
     regions: Sequence[FaceTag] = (),
-    from_camera: bool = False,
+    upright: Upright = Upright.UNKNOWN,
     checkpoint: Callable[[], None] = lambda: None,
 ) -> Examination:
     """`checkpoint` is called often, and may raise to stop the work."""
@@ -58,9 +68,9 @@ def examine_photo(
         sharper = decode(path, longest_side=longest_side)
         return Picture(sharper.pixels, sharper.to_photo)
 
-    # A camera that notes the time also notes which way is up. A scanner doesn't know.
-    likely_upright = from_camera or decoded.orientation != 1
-    search = partial(find_faces, decode=decode_again, checkpoint=checkpoint, likely_upright=likely_upright)
+    if decoded.orientation != 1:
+        upright = Upright.SENSED  # A camera or a person has turned it.
+    search = partial(find_faces, decode=decode_again, checkpoint=checkpoint, upright=upright)
     picture = Picture(decoded.pixels, decoded.to_photo)
     return _examine(picture, (decoded.width, decoded.height), models, mode, regions, search)
 
@@ -68,7 +78,7 @@ def examine_photo(
 def examine_frame(
     frame: Picture, models: Models, mode: FacesMode, checkpoint: Callable[[], None]
 ) -> Examination:
-    search = partial(find_faces, decode=lambda _: frame, checkpoint=checkpoint, upright_only=True)
+    search = partial(find_faces, decode=lambda _: frame, checkpoint=checkpoint, upright=Upright.CERTAIN)
     rows, columns = frame.pixels.shape[:2]
     return _examine(frame, (columns, rows), models, mode, (), search)
 

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from tisc_desktop.library.catalog import KnownFile
 from tisc_desktop.library.database import Library
 from tisc_desktop.library.folder_options import FolderOptions, folder_label
 from tisc_desktop.photos import formats, metadata
+from tisc_desktop.photos.dates import DateSource, from_timestamp, names
 from tisc_desktop.photos.discovery import FoundFile, Listing, PassedOver, list_photos, own_stamp
 from tisc_desktop.records import Folder
 
@@ -112,6 +114,7 @@ def make_plan(library: Library, models_key: str, fetch_cloud_files: bool, tick: 
         plan.videos_off |= {folder.path: causes[VIDEOS_OFF]} if causes[VIDEOS_OFF] else {}
         plan.raw_unread += causes[NO_RAW_DECODER]
         accounts.record_listing(library, folder.id, listing.passed_over, listing.unreadable, listing.nomedia)
+    _put_recent_first(plan.files)
     sizes = {stamp.partition("@")[0] for stamp in stamps}
     # Edits come last: only then is it known that the old content didn't merely move.
     plan.files.sort(
@@ -122,6 +125,22 @@ def make_plan(library: Library, models_key: str, fetch_cloud_files: bool, tick: 
         )
     )
     return plan
+
+
+def _put_recent_first(files: list[PlannedFile]) -> None:
+    """So that the first groups are of people whom the user knows. No file is opened for it.
+
+    Only the month counts: a data set that was copied at once keeps the order of its names, and so its ids.
+    """
+    of_folder = cache(lambda root, folder: names.of_folders(root, f"{folder}_"))
+
+    def month(file: PlannedFile) -> str:
+        folder, slash, name = file.below.rpartition("/")
+        date = names.of_file(name) or of_folder(file.folder.path, folder + slash)
+        date = date or from_timestamp(DateSource.EDITED, int(own_stamp(file.stamp).partition("@")[2]) / 1e9)
+        return date.taken_at[: len("YYYY-MM")] if date else ""
+
+    files.sort(key=month, reverse=True)
 
 
 def _new_place(

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from tisc_desktop.errors import Cancelled
 from tisc_desktop.faces.models import load
 from tisc_desktop.jobs.scan.edits import Earlier, PhotoFaces, carried_over
-from tisc_desktop.jobs.scan.examination import FIRST_SIDE, examine_photo
+from tisc_desktop.jobs.scan.examination import FIRST_SIDE, examine_photo, upright_by_date
 from tisc_desktop.jobs.scan.video_reading import (
     Stretch,
     StretchRequest,
@@ -96,7 +96,8 @@ def _read_photo(request: PhotoRequest, checkpoint: Callable[[], None]) -> PhotoR
         return PhotoReading(*identity)
     regions = metadata.tags if request.regions is None else request.regions
     models = load(request.models)
-    found = examine_photo(path, decoded, models, request.mode, regions, metadata.from_camera, checkpoint)
+    upright = upright_by_date(metadata.own_date)
+    found = examine_photo(path, decoded, models, request.mode, regions, upright, checkpoint)
     for earlier in request.earlier:
         edited = earlier.hashes.isdisjoint((content_hash, picture_hash))
         if faces := carried_over(found, earlier, edited, checkpoint):
