@@ -2,6 +2,7 @@
 
 import math
 from itertools import pairwise
+from typing import Protocol
 
 import cv2
 import numpy as np
@@ -9,10 +10,7 @@ import numpy as np
 from tisc_desktop.export import padding
 from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.geometry import FACE_CORNERS, apply
-from tisc_desktop.photos.decode import Unpacked
 from tisc_engine.transforms import compose, invert
-
-Pixels = np.ndarray | Unpacked
 
 _STRIP_PIXELS = 1 << 22
 _LOBES = 3
@@ -24,6 +22,15 @@ _JPEG_SETTINGS = (
     cv2.IMWRITE_JPEG_SAMPLING_FACTOR,
     cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444,
 )
+
+
+class Pixels(Protocol):
+    """An RGB array, or a photo that makes one of each part that is asked for."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, part: tuple[slice, slice], /) -> np.ndarray: ...
 
 
 def render(pixels: Pixels, to_picture: np.ndarray, options: ExportOptions) -> np.ndarray:

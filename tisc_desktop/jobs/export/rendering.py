@@ -13,7 +13,7 @@ from tisc_desktop.export.manifest import ManifestEntry
 from tisc_desktop.export.options import ExportOptions
 from tisc_desktop.jobs.workers import WorkerDied
 from tisc_desktop.jobs.workers.pool import Checkpoint, Pool, Work
-from tisc_desktop.photos.decode import decode
+from tisc_desktop.photos.decode import unpack
 from tisc_desktop.photos.failures import UnreadablePhoto
 from tisc_desktop.photos.fingerprint import content_hash
 from tisc_desktop.records import Photo
@@ -53,16 +53,16 @@ def _render(
             return "The photo is offline, or was moved since the last scan."
         if _hash(photo, run, checkpoint) != photo.content_hash:
             return "The photo was changed since the last scan."
-        pixels = decode(photo.path, time=photo.time).pixels
+        files = []
+        with unpack(photo.path, time=photo.time) as pixels:
+            for entry in entries:
+                checkpoint()
+                files.append(crops.encode(crops.render(pixels, entry.transform, options), options))
+        return files
     except UnreadablePhoto as error:
         return error.cause
     except MemoryError:
         raise UserError(f"There is not enough memory to export from {photo.path}.") from None
-    files = []
-    for entry in entries:
-        checkpoint()
-        files.append(crops.encode(crops.render(pixels, entry.transform, options), options))
-    return files
 
 
 def _hash(photo: Photo, run: str, checkpoint: Checkpoint) -> str:
