@@ -19,7 +19,7 @@ from tisc_desktop.geometry import Box
 from tisc_desktop.jobs.export import export, rendering
 from tisc_desktop.library import decisions
 from tisc_desktop.photos import discovery
-from tisc_desktop.photos.decode import decode
+from tisc_desktop.photos.decode import unpack
 
 LOAD = """
 import datasets, json, sys
@@ -111,7 +111,7 @@ def test_datasets_loads_any_mix_of_dates_and_times(album, api, tmp_path, monkeyp
     for name in ("Anna", "Anna", "Ben", "Ben"):
         album.add(name)
     album.library.execute("UPDATE photos SET time = 2 WHERE id = 2")
-    monkeypatch.setattr(rendering, "decode", lambda path, time: decode(path))
+    monkeypatch.setattr(rendering, "unpack", lambda path, time: unpack(path))
     folders = []
     for precisions in (
         ("year", "second", "second", "day"),

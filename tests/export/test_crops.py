@@ -149,8 +149,8 @@ def test_faces_without_landmarks_are_named(album, out):
 def test_each_photo_is_decoded_once(album, out, monkeypatch):
     for name, x in (("Anna", 10), ("Ben", 45), ("Cleo", 80)):
         album.add(name, file="crowd.png", box=Box(x, 30, 30, 30))
-    decoded, decode = [], rendering.decode
-    monkeypatch.setattr(rendering, "decode", lambda path, time: decoded.append(path) or decode(path))
+    decoded, unpack = [], rendering.unpack
+    monkeypatch.setattr(rendering, "unpack", lambda path, time: decoded.append(path) or unpack(path))
     assert export(album.library, out, ExportOptions(size=16)).faces == 3
     assert decoded == [album.folder / "crowd.png"]
 
