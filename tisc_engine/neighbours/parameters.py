@@ -20,7 +20,7 @@ class SearchParameters:
 
     # The wide search.
     comparisons: int = 8000  # For the average vector among 100,000,
-    comparison_growth: float = 0.5  # and growing with this power of their number.
+    comparison_growth: float = 0.6  # growing with this power of their number. At 0.5, a million find 94%.
     exact_sample: int = 200  # Vectors that are searched exactly, to see how near a stranger's neighbours are.
     stranger_quantile: float = 0.1  # The list at this quantile of theirs is taken for a stranger's.
     budget_sample: int = 2000  # Vectors on which the comparisons are counted beforehand.
