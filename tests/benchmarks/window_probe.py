@@ -4,6 +4,7 @@ A stall is the longest wait of a 5 ms timer on the window's thread. The longest 
 thread took between two beats says the same, less the waiting for other threads and a busy machine.
 """
 
+import gc
 import json
 import sys
 import time
@@ -23,6 +24,8 @@ from tisc_desktop.ui.window import Window
 
 class Probe:
     def __init__(self):
+        self.collection = self._collecting_since = 0.0
+        gc.callbacks.append(self._time_collection)
         self.window = Window()
         self.window.resize(1366, 768)
         self.window.show()
@@ -35,6 +38,13 @@ class Probe:
         self._timer.start()
         self._restart()
         self.pause(0.3)
+
+    def _time_collection(self, phase, _):
+        """On whichever thread it runs, a collection holds the interpreter lock."""
+        if phase == "start":
+            self._collecting_since = time.thread_time()
+        else:
+            self.collection = max(self.collection, 1000 * (time.thread_time() - self._collecting_since))
 
     def _restart(self):
         self._last, self._longest = (time.perf_counter(), time.thread_time()), (0.0, 0.0)
@@ -217,7 +227,7 @@ def main():
     application.quit()
     if probe.errors:
         sys.exit("\n".join(probe.errors))
-    print(json.dumps({"stalls": probe.stalls, "work": probe.work, "cancels": probe.cancels}))
+    print(json.dumps({name: getattr(probe, name) for name in ("stalls", "work", "cancels", "collection")}))
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ def measure(run, scenario, source):
     for label, stall in measured["stalls"].items():
         run.report(label, stall, unit=" ms", digits=0, target=at_most(50))
         run.report("… of which the window's thread worked", measured["work"][label], unit=" ms", digits=0)
+    run.report("Longest garbage collection", measured["collection"], unit=" ms", digits=0)
     for label, waits in measured["cancels"].items():
         run.report(
             f"Cancelling {label}, slowest of {len(waits)}", max(waits), unit=" s", digits=2, target=at_most(1)
