@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from tisc_desktop.faces.detection import covered
 from tisc_desktop.geometry import Box
 
@@ -18,11 +20,17 @@ def same_face(box: Box, other: Box) -> bool:
 
 def pair_up(boxes: Sequence[Box], others: Sequence[Box]) -> dict[int, int]:
     """From an index of `boxes` to one of `others`, one to one, the closest pairs first."""
+    x, y, width, height = np.reshape(others, (-1, 4)).T
+
+    def touching(box: Box) -> list[int]:
+        across = (x < box.x + box.width) & (box.x < x + width)
+        return np.flatnonzero(across & (y < box.y + box.height) & (box.y < y + height)).tolist()
+
     candidates = sorted(
-        (-box.overlap(other), index, other_index)
+        (-box.overlap(others[other_index]), index, other_index)
         for index, box in enumerate(boxes)
-        for other_index, other in enumerate(others)
-        if same_face(box, other)
+        for other_index in touching(box)
+        if same_face(box, others[other_index])
     )
     pairs: dict[int, int] = {}
     taken = set()

@@ -1,6 +1,7 @@
 """Find the faces of a photo again after it was edited: retouched, resized, turned, mirrored or cropped."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 
 import cv2
 import numpy as np
@@ -15,6 +16,9 @@ from tisc_engine.transforms import compose, invert
 _FACE_PIXELS, _SIDE, _SLACK = 32, 40, 5
 _SAME = 0.85  # The correlation of fine detail that only the very same shot of a face reaches.
 _MOST_ANCHORS = 3
+# These two keep the work on a crowd in proportion to its faces.
+_SHORTLIST = 20  # A lost face is compared with this many detections, those that look most like it.
+_MOST_MISSES = 30  # One face's move is tried on ever further ones, until it fails this often in a row.
 SIGNATURE_SIDE = 16
 
 Size = tuple[int, int]
@@ -57,25 +61,42 @@ def relocate(
     faces = [_Earlier(open_patch(patch), start) for patch, start in earlier]
     moves: list[np.ndarray | None] = [None] * len(faces)
 
-    def try_on_the_rest(move: np.ndarray) -> None:
-        for index, face in enumerate(faces):
+    def try_on_the_rest(move: np.ndarray, order: Iterable[int], most_misses: int) -> None:
+        misses = 0
+        for index in (index for index in order if moves[index] is None):
             checkpoint()
-            if moves[index] is None and face.compare(picture, move)[0] >= _SAME:
-                moves[index] = move
+            if faces[index].compare(picture, move)[0] >= _SAME:
+                moves[index], misses = move, 0
+            elif (misses := misses + 1) > most_misses:
+                break
+
+    @cache
+    def signatures() -> np.ndarray:
+        return np.array([signature(picture, detection.start) for detection in detections])
+
+    def shortlist(face: _Earlier) -> Sequence[Detection]:
+        if len(detections) <= _SHORTLIST:
+            return detections
+        return [detections[index] for index in np.argsort(-(signatures() @ face.signature))[:_SHORTLIST]]
 
     for move in (*whole_photo_moves(old_size, new_size), np.eye(2, 3)):
-        try_on_the_rest(move)
+        try_on_the_rest(move, range(len(faces)), len(faces))
     # A crop or a straightening shows only in where the faces went.
+    centres = np.array([complex(start.centre_x, start.centre_y) for _, start in earlier])
     for index, face in enumerate(faces):
-        if moves[index] is None and (anchored := face.among(picture, detections, checkpoint)) is not None:
+        if (
+            moves[index] is None
+            and (anchored := face.among(picture, shortlist(face), checkpoint)) is not None
+        ):
             moves[index] = anchored
-            try_on_the_rest(anchored)
+            try_on_the_rest(anchored, np.argsort(np.abs(centres - centres[index])).tolist(), _MOST_MISSES)
     return moves
 
 
 class _Earlier:
     def __init__(self, patch: Picture, start: GreenBox) -> None:
         self._start = start
+        self.signature = signature(patch, start)
         self._frame = face_frame(start, _FACE_PIXELS, _SIDE)
         self._detail = _detail(patch, self._frame, _SIDE)
 

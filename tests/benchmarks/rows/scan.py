@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,11 +21,13 @@ from tisc_desktop.faces.picture import Picture
 from tisc_desktop.jobs.models import choose
 from tisc_desktop.jobs.scan import add_folder, scan
 from tisc_desktop.jobs.scan.reading import PhotoRequest, read_file
+from tisc_desktop.library import face_store
 from tisc_desktop.library.database import Library
 from tisc_desktop.photos.metadata import Beside
 
 TWELVE_MEGAPIXELS = (4000, 3000)
 FLOOR_SCORE = 0.7
+CROWD_CELL = 80
 
 
 class Kind(NamedTuple):
@@ -165,3 +168,35 @@ def scan_speed(run: Run) -> None:
         f"and average {megabytes:.1f} MB. The floor: {floor.__doc__} It counts faces from a score of "
         f"{FLOOR_SCORE}. Our time with models has each face's vector too. Models: {models.description}."
     )
+
+
+def crowd(run: Run, count: int) -> Image.Image:
+    """A grid of different LFW photos, cut down to the head."""
+    columns = round(math.sqrt(count * 5 / 4))
+    photo = Image.new("RGB", (columns * CROWD_CELL, math.ceil(count / columns) * CROWD_CELL), "grey")
+    for number, path in enumerate(sample(run, "lfw", count)):
+        with Image.open(path) as image:
+            head = image.resize((CROWD_CELL,) * 2, box=(50, 50, 200, 200))
+        photo.paste(head, (number % columns * CROWD_CELL, number // columns * CROWD_CELL))
+    return photo
+
+
+@row("crowd")
+def crowd_rescan(run: Run) -> None:
+    """Rescan of a crowd whose left quarter was cropped away."""
+    seconds, lines = {}, []
+    for count in (200, 2000):
+        (folder := run.scratch / str(count)).mkdir()
+        photo = crowd(run, count)
+        photo.save(folder / "crowd.jpg", quality=93)
+        with Library(folder.with_suffix(".tisc"), create=True) as library:
+            choose(library, run.models())
+            add_folder(library, folder)
+            scan(library)
+            before, left = face_store.shown_ids(library), photo.width // CROWD_CELL // 4 * CROWD_CELL
+            photo.crop((left, 0, *photo.size)).save(folder / "crowd.jpg", quality=93)
+            seconds[count], _ = timed(scan, library)
+            after = face_store.shown_ids(library)
+        lines.append([count, len(before), len(after), len(after & before), f"{seconds[count]:.1f}"])
+    run.report("2,000 faces against 200", seconds[2000] / seconds[200], unit="×", target=at_most(12))
+    run.table(["faces", "found", "after the crop", "with their old id", "seconds"], lines)

@@ -116,7 +116,8 @@ def _joined(
             faces.append(replace(measured(one), earlier=(face.id, now.start)))
         elif not any(same_face(one.detection.box, box) for box in in_view):
             faces.append(measured(one))
-    unmatched = [other for index, other in enumerate(others) if index not in pairs.values()]
+    matched = set(pairs.values())
+    unmatched = [other for index, other in enumerate(others) if index not in matched]
     for face, now in drawn + unmatched:
         found = face.origin == Origin.DRAWN
         faces.append(replace(measured(Placed(now, face.origin)), earlier=(face.id, now.start), found=found))
