@@ -1,13 +1,15 @@
-"""The export's speed."""
+"""The export's speed and memory."""
 
 import time
+from pathlib import Path
 
 from PIL import Image
 
 from tests.benchmarks import datasets
-from tests.benchmarks.harness import Run, row
+from tests.benchmarks.harness import Run, at_most, row
+from tests.benchmarks.memory import in_fresh_process, peak_memory
 from tisc_desktop.export.options import ExportOptions
-from tisc_desktop.jobs import models
+from tisc_desktop.jobs import models, workers
 from tisc_desktop.jobs.export import export
 from tisc_desktop.jobs.scan import add_folder, scan
 from tisc_desktop.library.database import Library
@@ -52,3 +54,30 @@ def export_speed(run: Run) -> None:
     run.note(
         "20 LFW photos, enlarged to a face of about 600 pixels and given grain; the `tisc` preset as PNG."
     )
+
+
+def _export_here(library_path: Path, out: Path) -> tuple[int, float]:
+    workers.IN_PROCESS = True  # So that one peak holds both the job's memory and its worker's.
+    with Library(library_path) as library:
+        return export(library, out, ExportOptions(include="all")).faces, peak_memory()
+
+
+@row("export-memory")
+def export_memory(run: Run) -> None:
+    """Export two faces from a JPEG of 256 megapixels."""
+    (folder := run.scratch / "huge").mkdir()
+    photo = Image.new("RGB", (16_000, 16_000), "grey")
+    for path, side, corner in zip(
+        _some_photos(run, 10, run.seeds[0]), (1500, 8000), (500, 7000), strict=False
+    ):
+        with Image.open(path) as portrait:
+            photo.paste(portrait.resize((side, side), box=(50, 50, 200, 200)), (corner, corner))
+    photo.save(folder / "huge.jpg", quality=90)
+    del photo
+    with Library(run.scratch / "huge.tisc", create=True) as library:
+        models.choose(library, run.models())
+        add_folder(library, folder)
+        scan(library)
+    faces, peak = in_fresh_process(_export_here, run.scratch / "huge.tisc", run.scratch / "export")
+    run.report(f"Peak memory, for {faces} faces", peak / 1e9, unit=" GB", digits=2, target=at_most(1.2))
+    run.note("The faces are about 1,000 and 5,000 pixels wide.")

@@ -1,12 +1,7 @@
 """Grouping at 100,000 faces and more. Times are processor times, so run it with one thread."""
 
-import multiprocessing
-import sys
 import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
@@ -14,6 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 from tests.benchmarks.albums import synthetic_people
 from tests.benchmarks.harness import Run, at_least, at_most, row
 from tests.benchmarks.large_library import copied_library
+from tests.benchmarks.memory import in_fresh_process, peak_memory
 from tisc_desktop.jobs.advice import Advisor
 from tisc_desktop.jobs.group import group
 from tisc_desktop.library import decisions
@@ -60,11 +56,9 @@ def group_million(run: Run) -> None:
     run.require("resource")
     paths = {count: run.scratch / f"{count}.npz" for count in (FACES, MILLION)}
     for count, path in paths.items():
-        _in_fresh_process(_save_people, path, count, run.seeds[0])
+        in_fresh_process(_save_people, path, count, run.seeds[0])
     # The small run comes before and after, in case the machine's speed drifts.
-    before, large, after = (
-        _in_fresh_process(_group_saved, paths[count]) for count in (FACES, MILLION, FACES)
-    )
+    before, large, after = (in_fresh_process(_group_saved, paths[count]) for count in (FACES, MILLION, FACES))
     small = {key: (before[key] + after[key]) / 2 for key in before}
     run.report("Time, against 100,000", large["total"] / small["total"], unit="×", target=at_most(15))
     run.report("Peak memory", large["memory"] / 1e9, unit=" GB", digits=2, target=at_most(4))
@@ -83,7 +77,7 @@ def _save_people(path: Path, count: int, seed: int) -> None:
 
 def _group_saved(path: Path) -> dict[str, float]:
     with np.load(path) as saved:
-        return _group(*saved.values()) | {"memory": _peak_memory()}
+        return _group(*saved.values()) | {"memory": peak_memory()}
 
 
 def _group(vectors: np.ndarray, truth: np.ndarray) -> dict[str, float]:
@@ -109,20 +103,6 @@ def _group(vectors: np.ndarray, truth: np.ndarray) -> dict[str, float]:
     }
 
 
-def _in_fresh_process(function: Callable[..., Any], *arguments: object) -> Any:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh_process:
-        return fresh_process.submit(function, *arguments).result()
-
-
-def _peak_memory() -> float:
-    """This process's, in bytes. On Linux `getrusage` would count the parent's peak too."""
-    if sys.platform == "linux":
-        return 1024 * int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-
-
 @row("large-models")
 def large_with_models(run: Run) -> None:
     """100,000 faces, with models: jittered copies of LFW patches, and synthetic people's vectors."""
@@ -137,7 +117,7 @@ def large_built_in(run: Run) -> None:
 
 def _report_large(run: Run, path: Path) -> None:
     run.require("resource")
-    measured = _in_fresh_process(_measure, path)
+    measured = in_fresh_process(_measure, path)
     run.report("Full run", measured["full"], unit=" s")
     share = 100 * measured["added"] / measured["full"]
     run.report(f"Align and place {NEW_FACES} new faces, of a full run", share, unit="%", target=at_most(3))
@@ -171,4 +151,4 @@ def _measure(path: Path) -> dict[str, float]:
             measured[name] = time.process_time() - started
             for one in suggestions[:1]:
                 decisions.separate(library, one.face_ids, one.other_face_ids)
-    return measured | {"memory": _peak_memory()}
+    return measured | {"memory": peak_memory()}

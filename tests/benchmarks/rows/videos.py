@@ -11,13 +11,18 @@ import cv2
 import numpy as np
 
 from tests.benchmarks.harness import Run, at_least, at_most, mean_and_spread, row
+from tests.benchmarks.memory import in_fresh_process, peak_memory
 from tests.benchmarks.rows.scan import cpu_timed, one_thread
 from tisc_desktop.faces.models import load
 from tisc_desktop.faces.picture import Picture
 from tisc_desktop.geometry import Box
+from tisc_desktop.jobs import workers
+from tisc_desktop.jobs.models import choose
+from tisc_desktop.jobs.scan import add_folder, scan
 from tisc_desktop.jobs.scan.examination import examine_frame
 from tisc_desktop.jobs.scan.reading import read_file
 from tisc_desktop.jobs.scan.video_reading import Stretch, StretchRequest, VideoRequest
+from tisc_desktop.library.database import Library
 from tisc_desktop.photos.video import open_video
 from tisc_desktop.records import FacesMode
 
@@ -140,7 +145,9 @@ def videos(run: Run) -> None:
     run.report(
         f"Views kept, of {faces} faces in all their frames", sum(len(one.views) for one in followed), digits=0
     )
-    run.report("Time, against decoding all their frames", ours / decoding, unit="×")
+    run.report(
+        "Time, against decoding all their frames", ours / decoding, unit="×", digits=2, target=at_most(1.5)
+    )
     run.report("Time, against decoding and searching all their frames", ours / searching, unit="×", digits=2)
     header = [
         "appearances",
@@ -152,3 +159,59 @@ def videos(run: Run) -> None:
         "time against decoding",
     ]
     run.table([f"{len(clips)} composed clips", *header], lines)
+
+
+def write_full_hd(source: Path, target: Path) -> None:
+    """Ten seconds of a clip as a phone would store it: 1080p with a sensor's grain, at 16 Mbit/s."""
+    grain = np.random.default_rng(0).integers(0, 10, (1080 + RATE, 1920, 3), np.uint8)
+    with av.open(str(target), "w") as file:
+        stream = file.add_stream("libx264", RATE, {"preset": "superfast"}, width=1920, height=1080)
+        stream.bit_rate = 16_000_000
+        for number, pixels in enumerate(itertools.islice(every_frame(source), 10 * RATE)):
+            grainy = cv2.add(cv2.resize(pixels, (1920, 1080)), grain[number % RATE :][:1080])
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(grainy, format="rgb24")))
+        file.mux(stream.encode())
+
+
+def write_repeated(source: Path, times: int, target: Path) -> Path:
+    with av.open(str(source)) as clip, av.open(str(target), "w") as file:
+        stream = file.add_stream_from_template(clip.streams.video[0])
+        for repeat in range(times):
+            clip.seek(0)
+            for packet in (packet for packet in clip.demux() if packet.size):
+                shift = repeat * clip.streams.video[0].duration
+                packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, stream
+                file.mux(packet)
+    return target
+
+
+def scan_here(path: Path, models: Path) -> tuple[float, float]:
+    """Processor seconds and peak memory of a whole scan of the clip's folder."""
+    workers.IN_PROCESS = True
+    with one_thread(), Library(path.parent.with_suffix(".tisc"), create=True) as library:
+        choose(library, models)
+        add_folder(library, path.parent, videos=True)
+        load(str(models))
+        seconds, report = cpu_timed(scan, library)
+    assert report.faces and not report.problems
+    return seconds, peak_memory()
+
+
+@row("video-cost")
+def video_cost(run: Run) -> None:
+    """A scan of 1080p video with faces in every frame, with models."""
+    compose(run, run.seeds[0], run.scratch / "composed.mp4")
+    write_full_hd(run.scratch / "composed.mp4", run.scratch / "hd.mp4")
+    measured = {}
+    for times in (3, 12):
+        (folder := run.scratch / str(times)).mkdir()
+        path = write_repeated(run.scratch / "hd.mp4", times, folder / "clip.mp4")
+        measured[times] = in_fresh_process(scan_here, path, run.models())
+    decoding, _ = cpu_timed(decode_all, path)
+    (_, short_peak), (seconds, long_peak) = measured.values()
+    label = "Processor time for two minutes, against decoding all frames"
+    run.report(label, seconds / decoding, unit="×", digits=2, target=at_most(1.5))
+    run.report("Peak memory for 30 seconds", short_peak / 1e6, unit=" MB", digits=0)
+    run.report(
+        "For two minutes, against that", long_peak / short_peak, unit="×", digits=2, target=at_most(1.1)
+    )
