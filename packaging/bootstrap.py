@@ -60,7 +60,7 @@ SCREEN_LIBRARIES = {
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
 }
 TEST_TOOLS = {"exiftool": "libimage-exiftool-perl"}
-BUILD_TOOLS = {"objdump": "binutils"}
+BUILD_TOOLS = {"objdump": "binutils", "cc": "gcc libc6-dev"}
 RELEASE_CHECK_TOOLS = {
     "Xvfb": "xvfb",
     "xdotool": "xdotool",

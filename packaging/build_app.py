@@ -14,6 +14,7 @@ from pathlib import Path
 from bootstrap import ROOT
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
+from slimming import slim
 
 from tisc_desktop import __version__
 from tisc_desktop.errors import UserError
@@ -64,9 +65,8 @@ def freeze(out: Path, scratch: Path, model_files: list[Path]) -> Path:
     subprocess.run([*pyinstaller, *places, HERE / "tisc-desktop.spec", "--", *inputs], check=True)
     if sys.platform == "darwin":
         return out / "TISC Desktop.app"
-    # Python may come with its debugging symbols. Libraries from wheels can break if they are stripped.
-    for python in (out / "tisc-desktop" / "_internal").glob("libpython*.so*"):
-        subprocess.run(["strip", "--strip-debug", python], check=True)
+    if sys.platform == "linux":
+        slim(out / "tisc-desktop" / "_internal")
     shutil.copy(ROOT / "resources" / "THIRD_PARTY_NOTICES.md", out / "tisc-desktop")
     return out / "tisc-desktop"
 
