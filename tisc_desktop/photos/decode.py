@@ -10,7 +10,6 @@ from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
-import cv2
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
@@ -197,8 +196,6 @@ def _pillow_source(path: Path, file: BinaryIO) -> Iterator[_Source]:
         raise UnreadablePhoto(path, "The file is not a picture, or its start is damaged.") from None
 
     def load(wanted: int) -> tuple[Image.Image, int]:
-        if image.format == "WEBP":
-            return _webp_pixels(image, file), 1
         factor = max(power for power in (1, 2, 4, 8) if power <= min(wanted, *image.size))
         size = (image.width // factor, image.height // factor)
         drafted = image.format in ("JPEG", "MPO") and image.draft(None, size)
@@ -258,19 +255,6 @@ def _jpeg_xl_source(path: Path, file: BinaryIO) -> Iterator[_Source]:
         return unpacked if undone is None else unpacked.transpose(undone), 1
 
     yield _Source(header, orientation, load)
-
-
-def _webp_pixels(image: Image.Image, file: BinaryIO) -> Image.Image:
-    """Through OpenCV, because Pillow's WebP decoder holds the interpreter lock."""
-    file.seek(0)
-    flags = cv2.IMREAD_UNCHANGED  # Keeps the alpha channel, and leaves the orientation to us.
-    pixels = cv2.imdecode(np.frombuffer(file.read(), np.uint8), flags)
-    if pixels is None:
-        raise OSError("broken WebP data")
-    order = cv2.COLOR_BGRA2RGBA if pixels.shape[2] == 4 else cv2.COLOR_BGR2RGB
-    decoded = Image.fromarray(cv2.cvtColor(pixels, order))
-    decoded.info = image.info
-    return decoded
 
 
 def _exif_orientation(image: Image.Image) -> int:
