@@ -11,8 +11,8 @@ from av.video.reformatter import VideoReformatter
 _SIDE = 96  # Of the thumbnails that are compared.
 _NEIGHBOURS = 3  # On each side. Not one, since a video may repeat each of its frames.
 # In grey levels from one frame to the next. A false cut only splits a track, while a missed one may join two
-# people, so these lean towards cutting.
-_LEAST_CHANGE, _TIMES_THE_NEIGHBOURS = 6.0, 2.0
+# people, so these lean towards cutting: they are the highest that mixed nobody in the tuning clips.
+_LEAST_CHANGE, _TIMES_THE_NEIGHBOURS = 3.0, 1.5
 _SURE_CHANGE = 45.0  # Of the whole frame, as in a slide show, where every frame is a cut.
 
 
