@@ -265,10 +265,9 @@ def test_a_disk_that_takes_no_more_leaves_the_earlier_export(on_album, album, ou
     done = subprocess.run(
         [*limited, "export", "--library", album.library.path, "--out", out], capture_output=True, text=True
     )
-    assert (done.returncode, done.stderr) == (
-        1,
-        f"tisc: The folder {out} can't be written: File too large.\n",
-    )
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    # On a busy machine, a line of progress comes first.
+    assert done.stderr.splitlines()[-1] == f"tisc: The folder {out} can't be written: File too large."
     assert contents(out) == earlier
 
 
