@@ -62,7 +62,7 @@ def hollow_out(library: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         source, script = Path(scratch, "hollow.c"), Path(scratch, "versions")
         source.write_text(_REFUSAL % library.name + "".join(aliases), "utf-8")
-        command = ["cc", "-shared", "-fPIC", "-s", f"-Wl,-soname,{library.name}", source, "-o", library]
+        command = ["cc", "-shared", "-fPIC", "-s", f"-Wl,-soname,{library.name}", f"-o{library}", str(source)]
         if versions := [
             f"{key} {{ global: {'; '.join(some)}; }};" for key, some in by_version.items() if key
         ]:
