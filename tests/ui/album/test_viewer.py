@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtTest import QTest
 
 from tests.ui.driver import LEFT, PLAIN
@@ -57,7 +57,8 @@ def test_a_slideshow_fills_the_screen_goes_round_and_leaves_all_as_it_was(family
     family.press("Space", *["Right"] * 2)
     assert (page.playing, page.photo.id) == (False, page.place.ids[2])
     monkeypatch.setattr(slideshow, "PHOTO_MILLISECONDS", 20)
-    family.press("Space")
+    # Not `press`, which waits for a calm that so quick a show never gives.
+    QTest.keyClick(window.focusWidget(), Qt.Key.Key_Space)
     family.wait_for(lambda: page.photo.id == page.place.ids[0])
     monkeypatch.setattr(slideshow, "PHOTO_MILLISECONDS", 60_000)
     family.press("Esc")
