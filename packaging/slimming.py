@@ -12,8 +12,9 @@ _NEVER_CALLED = re.compile(
         [
             # OpenCV's own FFmpeg and AV1 codecs. Videos go through PyAV, and AVIF through Pillow.
             r"opencv_python_headless\.libs/lib(avcodec|avformat|avutil|swscale|swresample|vpx|aom|dav1d)-",
-            # FFmpeg's encoders of HEVC and AV1, its quality metric, and its capture of screen and sound.
-            r"av\.libs/lib(x265|SvtAv1Enc|vmaf|xcb|asound)-",
+            # FFmpeg's AV1 encoder, its quality metric, and its screen capture. Its HEVC encoder
+            # stays, because making a movie in any format calls it.
+            r"av\.libs/lib(SvtAv1Enc|vmaf|xcb)-",
         ]
     )
 )
@@ -55,6 +56,8 @@ def hollow_out(library: Path) -> None:
         if kind in "TDBR" and not name.startswith("_"):
             by_version[version.lstrip("@")].append(name)
     names = sorted({name for some in by_version.values() for name in some})
+    if len(names) < sum(map(len, by_version.values())):
+        raise SystemExit(f"{library.name} has a symbol in several versions, which its stub can't have.")
     aliases = (
         f'void symbol_{number}(void) __asm__("{name}") __attribute__((alias("refuse")));\n'
         for number, name in enumerate(names)

@@ -9,8 +9,12 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import av
+import numpy as np
 import psutil
 import pytest
+from PIL import Image
+from scipy.io import wavfile
 
 from tests.release import running
 from tests.release.running import DIST, archive, bare_environment, output, real_photos, started
@@ -58,8 +62,14 @@ def test_models_tags_videos_and_rarer_formats_work_in_the_bundle(app, tmp_path):
     photos.mkdir()
     shutil.copyfile(shared("data/face_tags/windows_photo_gallery.jpg"), photos / "tagged.jpg")
     (photos / "broken.dng").write_bytes(b"II*\0" + bytes(500))
-    for name in ("videos/no.mkv", "jxl/8bit-sRGB.jxl", "raw/canon_eos_6d.dng"):
+    for name in (
+        "videos/no.mkv",
+        "live-photo/IMG_7943_HEVC.MOV",
+        "jxl/8bit-sRGB.jxl",
+        "raw/canon_eos_6d.dng",
+    ):
         shutil.copy(shared(f"data/sources/{name}"), photos)
+    Image.open(photos / "tagged.jpg").save(photos / "plain.avif")
     output(
         app / "tisc",
         "scan",
@@ -75,6 +85,20 @@ def test_models_tags_videos_and_rarer_formats_work_in_the_bundle(app, tmp_path):
     assert "Bill Murray" in (photos / "tagged.jpg.xmp").read_text("utf-8")
     problems = output(app / "tisc", "problems", "--library", library, env=environment)
     assert "RAW file is damaged" in problems and len(problems.splitlines()) == 1
+
+
+@linux_only
+def test_the_bundle_makes_a_movie_with_sound(app, tmp_path):
+    environment = bare_environment(tmp_path / "home")
+    library, movie, sound = tmp_path / "album.tisc", tmp_path / "movie.mp4", tmp_path / "sound.wav"
+    wavfile.write(sound, 8000, np.sin(np.arange(8000, dtype=np.float32)))
+    run = ("run", real_photos(tmp_path / "photos"), "--models", shared("models"), "--out", tmp_path / "out")
+    output(app / "tisc", *run, "--library", library, env=environment)
+    make = ("movie", "Group 1", "--out", movie, "--sound", sound, "--size", "240")
+    output(app / "tisc", *make, "--library", library, env=environment)
+    with av.open(movie) as made:
+        assert [stream.codec.name for stream in made.streams] == ["h264", "aac"]
+        assert made.streams.video[0].frames > 100
 
 
 def workers_of(process):
