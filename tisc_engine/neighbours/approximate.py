@@ -4,7 +4,7 @@ k-means divides the vectors into cells. The near search looks in each vector's n
 its neighbours' neighbours, which finds the rest of its person. The wide search spends a budget of comparisons
 where they are likeliest to improve a list. Most of it goes to strangers, whose neighbours lie all over.
 
-On 100,000 faces of synthetic people and one thread, this found 95% of the neighbours in 9 s. FAISS took 39 s
+On 100,000 faces of synthetic people and one thread, this found 99% of the neighbours in 9 s. FAISS took 39 s
 for 92% (IVF) and 136 s for 93% (HNSW), and USearch 186 s for 92%: they spend as much on a frequent person's
 face as on a stranger's. They would add 72 or 57 MB to the Linux app, FAISS brings a second OpenMP runtime to
 macOS, and USearch's results on two threads differ from run to run.
