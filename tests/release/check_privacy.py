@@ -102,12 +102,16 @@ class Machine:
     def breaches(self, *, hub_allowed=False):
         hub = f'sin_port=htons({self.hub.server_port}), sin_addr=inet_addr("127.0.0.1")'
         allowed = (self.data, self.out, self.temporary, Path("/dev/null"), Path("/proc"))
+        written = self.watch.written()
+        # Importing joblib tries out a semaphore, which Linux shows as a file. It too must be gone again.
+        semaphores = {path for path in written if path.match("/dev/shm/sem.*")}
         return sorted(
             [f"network: {one}" for one in self.watch.addresses() if not (hub_allowed and hub in one)]
             + [f"left behind: {path}" for path in self.temporary.iterdir()]
+            + [f"left behind: {path}" for path in semaphores if path.exists()]
             + [
                 f"written: {path}"
-                for path in self.watch.written()
+                for path in written - semaphores
                 if not any(map(path.is_relative_to, allowed))
                 and not (path.parent == self.photos and path.suffix in (".xmp", ".unfinished"))  # Sidecars.
             ]
@@ -153,6 +157,17 @@ os.mkdir(".cache"); open(".cache/id", "w").close(); os.remove(".cache/id"); temp
     left, network, *written = machine.breaches(hub_allowed=True)
     assert left.startswith("left behind") and f"htons({port})" in network
     assert written == [f"written: {machine.home}/.cache", f"written: {machine.home}/.cache/id"]
+
+
+def test_a_semaphore_counts_only_while_it_remains(machine):
+    semaphore = Path(f"/dev/shm/sem.tisc-check-{os.getpid()}")
+    script = f"from _multiprocessing import SemLock; SemLock(0, 0, 1, '/tisc-check-{os.getpid()}', False)"
+    try:
+        machine.run(sys.executable, "-c", script)
+        assert machine.breaches() == [f"left behind: {semaphore}"]
+    finally:
+        semaphore.unlink(missing_ok=True)
+    assert machine.breaches() == []
 
 
 def test_every_command(programs, machine, tmp_path):
