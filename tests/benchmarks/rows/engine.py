@@ -92,7 +92,7 @@ def align_scaling(run: Run) -> None:
         path = copied_library(run, count, models=None)
         with Library(path) as library:
             started = time.perf_counter()
-            aligned = align(library).aligned
+            aligned = align(library)
             seconds.append(time.perf_counter() - started)
         path.unlink()
         run.report(f"{aligned:,} faces", seconds[-1], unit=" s")
